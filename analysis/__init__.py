@@ -1,0 +1,1 @@
+"""Rate maps, scores and figures, as functions of plain arrays."""

@@ -1,0 +1,20 @@
+"""Prediction accuracy on chosen steps, and against how much of a world was seen."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.rate_maps import Floats, Ints
+
+Bools = NDArray[np.bool_]
+
+
+def accuracy(correct: Floats, events: Bools) -> float:
+    """Mean of `correct` over `events`; NaN when there is none."""
+    return float(correct[events].mean()) if events.any() else float("nan")
+
+
+def tenths_seen(is_new: Bools, totals: Ints) -> Ints:
+    """(walk, time): in which tenth, 0 to 9, the share seen *before* each step lies."""
+    seen = np.cumsum(is_new, axis=1) - is_new
+    tenth: Ints = np.minimum(10 * seen // totals[:, None], 9)
+    return tenth

@@ -1,0 +1,90 @@
+"""The `cogmaps` command. Nothing heavy is imported until the settings have been read."""
+
+import argparse
+import importlib
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from cogmaps.errors import Stopped, UserError
+from envs.errors import WorldError
+
+COMMANDS = {
+    "train": "train a model, then evaluate it",
+    "evaluate": "evaluate a stored run",
+    "list": "list the models, worlds and experiments",
+    "reproduce": "run experiments over several seeds and judge their claims",
+}
+EXAMPLES = {
+    "train": """examples:
+  cogmaps train                                    the default experiment
+  cogmaps train experiment=tem_t_square seed=1 run_dir=DIR
+  cogmaps train world=file world.path=my_maze.txt
+  cogmaps train resume=DIR
+  cogmaps train -m seed=0,1,2 model.beta=8,12      a sweep, under hydra.sweep.dir""",
+    "evaluate": """examples:
+  cogmaps evaluate run=DIR
+  cogmaps evaluate run=DIR world=torus out=DIR""",
+}
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        f"cogmaps {command}",
+        description=COMMANDS[command],
+        epilog=EXAMPLES.get(command),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    if command in ("train", "evaluate"):
+        add("overrides", nargs="*", metavar="KEY=VALUE", help="settings, in Hydra's syntax")
+    if command == "train":
+        add("-m", "--multirun", action="store_true", help="run every combination of values")
+        add("--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop")
+    if command == "reproduce":
+        add("names", nargs="*", metavar="NAME", help="experiments (default: all)")
+        add("--seeds", default="0,1,2", help="default: 0,1,2")
+        add("--jobs", type=int, default=1, help="runs at a time (default: 1)")
+        add("--out", type=Path, help="folder for the runs (default: a new one under runs/)")
+        add("--record", type=Path, metavar="DOCS", help="store the results in this docs folder")
+    elif command != "list":
+        add("-cd", "--config-dir", type=Path, help="a folder with your own configs and code")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    top = argparse.ArgumentParser("cogmaps", description="Train and analyse hippocampal models.")
+    commands = top.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, add_help=False)
+    command = top.parse_args(argv[:1]).command
+    options = _parser(command).parse_intermixed_args(argv[1:])
+    try:
+        if folder := vars(options).get("config_dir"):
+            if not folder.is_dir():
+                raise UserError(f"--config-dir {folder} is not a folder. Check the path")
+            sys.path.append(str(folder.resolve()))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            status: int = importlib.import_module(f"cogmaps.cli.{command}").run(options)
+        return status
+    except (UserError, WorldError) as error:
+        _say(f"error: {error}")
+        return 1
+    except OSError as error:
+        cause = f"{error.strerror}: {error.filename}" if error.filename else str(error)
+        _say(f"error: {cause}. Check the path, its permissions and the free space")
+        return 1
+    except Stopped as stop:
+        _say(str(stop))
+        return 128 + stop.signal_number
+    except KeyboardInterrupt:
+        _say("stopped")
+        return 128 + signal.SIGINT
+
+
+def _say(message: str) -> None:
+    print(" ".join(message.splitlines()), file=sys.stderr)

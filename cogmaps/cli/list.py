@@ -1,0 +1,13 @@
+"""`cogmaps list`."""
+
+from argparse import Namespace
+
+from cogmaps import catalogue
+
+
+def run(_: Namespace) -> int:
+    for group in ("model", "world", "experiment"):
+        print(f"{group}s")
+        for name, entry in catalogue.options(group).items():
+            print(f"  {name:<26}{entry.summary}")
+    return 0

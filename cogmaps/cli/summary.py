@@ -1,0 +1,21 @@
+"""The headline figures, printed when a command ends."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cogmaps.claims import HEADLINES, show
+
+if TYPE_CHECKING:
+    from cogmaps.evaluation.runner import Evaluation
+
+
+def print_summary(run_dir: Path, evaluation: "Evaluation | None") -> None:
+    print(f"run: {run_dir}")
+    if evaluation is None:
+        return
+    judged = {verdict.metric: verdict for verdict in evaluation.verdicts}
+    headlines = [name for name in evaluation.metrics if name in HEADLINES]
+    for name in dict.fromkeys([*judged, *headlines]):
+        claim = f"  {judged[name].condition:<8} {judged[name].word}" if name in judged else ""
+        print(f"{name:<32}{show(evaluation.metrics.get(name)):>10}{claim}")
+    print(f"report: {evaluation.report}")

@@ -1,0 +1,92 @@
+"""The config of a new run, and changes to that of a stored one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.types import Override
+
+from cogmaps.errors import UserError
+from cogmaps.overrides import GROUPS, check_key, compose_train, flatten, lines, to_dict
+from cogmaps.settings import RunConfig, validate
+
+# What a claim's figures depend on, apart from the seed.
+RECIPE = ("model.", "world.", "data.", "optimizer.", "probe.", "expect.", "trainer.max_steps")
+NO_CLAIM: dict[str, Any] = {
+    "experiment": {"name": None, "finding": None, "source": None, "changes": []},
+    "expect": {},
+}
+
+
+def check_train_overrides(overrides: Sequence[Override], config_dir: Path | None) -> None:
+    groups = [o for o in overrides if o.key_or_group in GROUPS]
+    known = to_dict(compose_train(lines(groups), config_dir), resolve=False)
+    for override in overrides:
+        check_key(override, known, also=["resume"])
+
+
+def new_config(
+    values: dict[str, Any], overrides: Sequence[Override], config_dir: Path | None
+) -> RunConfig:
+    """Validate composed `values`, and note how they differ from the experiment as written.
+
+    An experiment's bounds say nothing about another model or world, so they are then dropped.
+    """
+
+    def composed(*groups: str) -> dict[str, Any]:
+        chosen = [o for o in overrides if o.key_or_group in groups]
+        return to_dict(compose_train(lines(chosen), config_dir), resolve=False)
+
+    written, chosen = composed("experiment"), composed("experiment", "model", "world")
+    if any(written[group] != chosen[group] for group in ("model", "world")):
+        own = {k: v for k, v in values["expect"].items() if k not in written["expect"]}
+        return validate(RunConfig, values | NO_CLAIM | {"expect": own})
+    experiment = values["experiment"] | {"changes": _changes(written, values)}
+    return validate(RunConfig, values | {"experiment": experiment})
+
+
+def changed_config(
+    stored: RunConfig,
+    overrides: Sequence[Override],
+    allowed: Sequence[str],
+    config_dir: Path | None,
+    also: Sequence[str],
+) -> RunConfig:
+    """`stored` with overrides of the `allowed` sections. `also` lists the command's own keys."""
+    before, values = stored.model_dump(mode="json"), stored.model_dump(mode="json")
+    groups = [o for o in overrides if o.key_or_group in GROUPS]
+    fresh = to_dict(compose_train(lines(groups), config_dir), resolve=False) if groups else {}
+    for override in [*groups, *(o for o in overrides if o not in groups)]:
+        key = override.key_or_group
+        check_key(override, values, also)
+        if key.split(".")[0] not in allowed or override.is_delete():
+            raise UserError(f"{key} is fixed by the stored run. Change only {', '.join(allowed)}")
+        if key == "trainer":
+            values[key] = fresh[key] | {"max_steps": stored.trainer.max_steps}
+        elif override in groups:
+            values[key] = fresh[key]
+        else:
+            *sections, name = key.split(".")
+            node = values
+            for section in sections:
+                node = node.setdefault(section, {})
+            node[name] = override.value()
+    for key, value in flatten(values).items():
+        if value == "???":
+            raise UserError(f"{key} is not set. Add {key}=VALUE")
+
+    if values["world"] != before["world"]:
+        return validate(RunConfig, values | NO_CLAIM)
+    if stored.expect:
+        changes = {c.split("=")[0]: c for c in stored.experiment.changes + _changes(before, values)}
+        values["experiment"]["changes"] = list(changes.values())
+    return validate(RunConfig, values)
+
+
+def _changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    old, new = flatten(before), flatten(after)
+    return [
+        f"{key}={value}"
+        for key, value in new.items()
+        if key.startswith(RECIPE) and old.get(key) != value and "${" not in str(old.get(key))
+    ]

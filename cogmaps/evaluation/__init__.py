@@ -1,0 +1,1 @@
+"""run folder -> model -> protocol -> Recording -> probes -> metrics, tables, figures -> report."""

@@ -1,0 +1,43 @@
+"""What a probe is, and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from cogmaps.evaluation.protocols import Protocol, Recording
+
+
+@dataclass
+class Findings:
+    metrics: dict[str, float]  # NaN where undefined; a layer's are named LAYER/metric
+    baselines: dict[str, float] = field(default_factory=dict)  # CONTROL/metric, model-free
+    units: pd.DataFrame | None = None  # columns for cells.csv, beside `layer` and `unit`
+    maps: dict[str, np.ndarray] = field(default_factory=dict)  # layer -> (unit, y, x)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # saved as NAME.csv
+
+
+@dataclass
+class Panel:
+    name: str  # of its file
+    title: str
+    caption: str
+    figure: Figure
+    shows: tuple[str, ...] = ()  # metrics for which it is the evidence
+
+
+class Probe(ABC):
+    """Run twice on the same walks: on the trained model, and on the same model untrained."""
+
+    protocol: Protocol
+
+    @abstractmethod
+    def measure(self, recording: Recording) -> Findings:
+        """Numbers from one recording."""
+
+    def draw(self, trained: Findings, untrained: Findings) -> Iterator[Panel]:
+        """Figures of the findings beside their control."""
+        yield from ()

@@ -1,0 +1,100 @@
+"""Experiments done on a model with frozen weights. Each returns a Recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from cogmaps.errors import UserError
+from cogmaps.modeling import Model
+from envs.batch import Batch
+from envs.graph import Graph
+from envs.world import GraphWorld
+
+CHUNK = 250  # steps a pass; it bounds memory and changes no result
+GROUP = 25  # walks a pass, likewise
+
+
+@dataclass
+class Recording:
+    """Activity over time, with behaviour beside it. It is all that a probe sees.
+
+    `behaviour` holds the fields of `envs.batch.Truth`, and `observations`, `actions` and
+    `predictions` (the likeliest symbol).
+    """
+
+    layers: dict[str, NDArray[np.float32]]  # name -> (walk, time, unit)
+    behaviour: dict[str, np.ndarray]  # name -> (walk, time)
+    graphs: list[Graph]  # one for each walk
+    n_symbols: int
+
+
+Protocol = Callable[[Model, GraphWorld, np.random.Generator, torch.device], Recording]
+
+
+@dataclass(frozen=True)
+class ManyWalks:
+    """Walks in new worlds of every size, each from an empty memory. No activity is kept."""
+
+    n_walks: int
+    length: int
+
+    def __call__(
+        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+    ) -> Recording:
+        walks, which = world.walks(self.n_walks, self.length, rng)
+        graphs = [world.graphs[i] for i in which]
+        return record(model, walks, graphs, world.spec.n_symbols, device, keep_layers=False)
+
+
+@dataclass(frozen=True)
+class LongWalk:
+    """One walk in the largest world, like one recording session.
+
+    A model may code position relative to its start, so pooling walks would erase the code.
+    """
+
+    visits_per_node: int
+    min_length: int
+    max_length: int
+
+    def __call__(
+        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+    ) -> Recording:
+        graph = world.largest
+        length = min(max(self.visits_per_node * graph.n_nodes, self.min_length), self.max_length)
+        walk = world.walks_on(graph, 1, length, rng)
+        return record(model, walk, [graph], world.spec.n_symbols, device, keep_layers=True)
+
+
+@torch.no_grad()
+def record(
+    model: Model,
+    walks: Batch,
+    graphs: list[Graph],
+    n_symbols: int,
+    device: torch.device,
+    keep_layers: bool,
+) -> Recording:
+    n_walks, length = walks.inputs.observations.shape
+    predictions = np.empty((n_walks, length), dtype=np.int64)
+    layers: dict[str, NDArray[np.float32]] = {}
+    for first in range(0, n_walks, GROUP):
+        rows = slice(first, min(first + GROUP, n_walks))
+        state = model.initial_state(rows.stop - first)
+        for start in range(0, length, CHUNK):
+            steps = slice(start, start + CHUNK)
+            output = model(walks.window(rows, steps).to(device).inputs, state)
+            state = output.state
+            if output.predictions.isnan().any():  # argmax would pass it off as symbol 0
+                raise UserError("the model predicts NaN, so it cannot be scored. Train it again")
+            predictions[rows, steps] = output.predictions.argmax(dim=-1).cpu().numpy()
+            for name, activity in output.layers.items() if keep_layers else ():
+                if name not in layers:
+                    layers[name] = np.empty((n_walks, length, activity.shape[-1]), np.float32)
+                layers[name][rows, steps] = activity.cpu().numpy()
+    seen = {"observations": walks.inputs.observations, "actions": walks.inputs.actions}
+    behaviour = {name: x.numpy() for name, x in (seen | walks.truth._asdict()).items()}
+    return Recording(layers, behaviour | {"predictions": predictions}, graphs, n_symbols)

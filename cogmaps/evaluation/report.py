@@ -1,0 +1,87 @@
+"""The report: one HTML file that needs no network."""
+
+import base64
+import io
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+from matplotlib.image import imsave
+
+from analysis.figures import mosaic, thumbnails
+from cogmaps.claims import Metrics, Verdict, show
+from cogmaps.evaluation.probe import Panel
+from cogmaps.loading import Run
+from cogmaps.run_folder import dump_config
+
+CONTROLS = ("untrained", "node_agent", "edge_agent")
+THUMBNAIL = 44  # pixels on the longer side, in the cell table
+
+
+def render_report(
+    run: Run,
+    metrics: Metrics,
+    verdicts: Sequence[Verdict],
+    panels: Sequence[Panel],
+    pictures: Mapping[str, bytes],
+    cells: pd.DataFrame,
+    maps: Mapping[str, np.ndarray],
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("cogmaps.evaluation", "."),
+        autoescape=True,  # names from a user's file stay text
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"show": show, "data_url": _data_url}
+    environment.tests["missing"] = pd.isna
+    evidence = {
+        verdict.metric: panel
+        for verdict in verdicts
+        for panel in panels
+        if verdict.metric.removeprefix("untrained/") in panel.shows
+    }
+    return environment.get_template("report.html.j2").render(
+        name=run.folder.path.resolve().name,
+        run=run,
+        config=run.config,
+        config_text=dump_config(run.config),
+        record=run.folder.read_record(),
+        n_parameters=sum(parameter.numel() for parameter in run.model.parameters()),
+        verdicts=verdicts,
+        evidence=evidence,
+        claim_panels=[panel for panel in panels if panel in evidence.values()],
+        other_panels=[panel for panel in panels if panel not in evidence.values()],
+        pictures=pictures,
+        metrics=metrics,
+        own_metrics=[m for m in metrics if m != "step" and m.split("/")[0] not in CONTROLS],
+        controls=CONTROLS,
+        columns=list(cells.columns),
+        rows=cells.to_dict("records"),
+        sprites={layer: _sprite(i, stack) for i, (layer, stack) in enumerate(maps.items())},
+    )
+
+
+def _data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+def _sprite(index: int, maps: np.ndarray) -> dict[str, Any]:
+    """A layer's maps as one image, of which each row of the table shows its own tile."""
+    maps = thumbnails(maps, 2 * THUMBNAIL)
+    n_columns = math.ceil(math.sqrt(len(maps)))
+    buffer = io.BytesIO()
+    imsave(buffer, mosaic(maps, n_columns), vmin=0, vmax=1, format="png")
+    height, width = (math.ceil(side * THUMBNAIL / max(maps.shape[1:])) for side in maps.shape[1:])
+    return {
+        "index": index,
+        "png": buffer.getvalue(),
+        "columns": n_columns,
+        "rows": math.ceil(len(maps) / n_columns),
+        "width": width,
+        "height": height,
+    }

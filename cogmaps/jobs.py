@@ -1,0 +1,68 @@
+"""What the commands do once their settings are known: train, resume and evaluate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cogmaps.building import build_pair
+from cogmaps.errors import UserError
+from cogmaps.evaluation.runner import Evaluation, build_probes, evaluate
+from cogmaps.loading import Run, load_run, moved
+from cogmaps.run_folder import RunFolder
+from cogmaps.runtime import pick_device
+from cogmaps.settings import RunConfig
+from cogmaps.tracking import Tracker, tracking
+from cogmaps.training.loop import fit
+
+
+def train(config: RunConfig, run_dir: Path, then_evaluate: bool = True) -> Evaluation | None:
+    """A new run. Whatever can be refused is refused before the folder holds one."""
+    folder = RunFolder(run_dir)
+    folder.check_unused()
+    world, model = build_pair(config)
+    _check(config)
+    with folder.locked(), tracking(config, folder.path) as tracker:
+        run = Run(folder, folder.create(config), world, model, step=0)
+        return _finish(run, tracker, then_evaluate)
+
+
+def resume(
+    config: RunConfig, run_dir: Path, trust: Sequence[str] = (), then_evaluate: bool = True
+) -> Evaluation | None:
+    """Continue a run under `config`: the stored one, with at most trainer and logger changed."""
+    folder = RunFolder(run_dir)
+    folder.check_trusted(config, trust)
+    _check(config)
+    with folder.locked():
+        if folder.read_record().get("step") == 0 and not folder.checkpoint_file.exists():
+            run = Run(folder, config, *build_pair(config, run_dir), step=0)  # killed before a save
+        else:
+            run = load_run(run_dir, trust)
+        if config.trainer.max_steps < run.step:
+            raise UserError(f"{run_dir} is already at update {run.step}. Raise trainer.max_steps")
+        with tracking(config, folder.path) as tracker:
+            run.config = config
+            folder.write_config(config)
+            return _finish(run, tracker, then_evaluate)
+
+
+def _check(config: RunConfig) -> None:
+    pick_device(config.trainer.accelerator)
+    build_probes(config)
+
+
+def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | None:
+    fit(run, tracker)
+    return evaluate(run, run.folder.eval_dir, tracker) if then_evaluate else None
+
+
+def evaluate_stored(
+    config: RunConfig, run_dir: Path, out: Path, trust: Sequence[str] = ()
+) -> Evaluation:
+    """Evaluate a run under `config`: the stored one, or one with another world or other probes."""
+    run = load_run(run_dir, trust)
+    _check(config)
+    if config.world != run.config.world:
+        run = moved(run, config)
+    run.config = config
+    with tracking(config, out) as tracker:
+        return evaluate(run, out, tracker)

@@ -1,0 +1,62 @@
+"""Opening a stored run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from torch import Tensor
+
+from cogmaps.building import build_model, build_pair, build_world
+from cogmaps.checkpoints import read_checkpoint
+from cogmaps.errors import UserError
+from cogmaps.modeling import Model
+from cogmaps.run_folder import RunFolder
+from cogmaps.settings import RunConfig
+from envs.world import GraphWorld
+
+
+@dataclass
+class Run:
+    folder: RunFolder
+    config: RunConfig
+    world: GraphWorld
+    model: Model
+    step: int
+
+
+def load_run(run_dir: str | PathLike[str], trust: Sequence[str] = ()) -> Run:
+    folder = RunFolder(Path(run_dir).expanduser())
+    config = folder.read_config()
+    folder.check_trusted(config, trust)
+    checkpoint = read_checkpoint(folder.checkpoint_file)
+    world, model = build_pair(config, folder.path)
+    weights = {key.removeprefix("model."): x for key, x in checkpoint["state_dict"].items()}
+    set_weights(model, weights, f"the model in {folder.config_file}. Undo any edit to that file")
+    return Run(folder, config, world, model.eval(), checkpoint["global_step"])
+
+
+def moved(run: Run, config: RunConfig) -> Run:
+    """The run's trained model in `config`'s world. Actions are matched by name."""
+    if run.model.learns == "one_world":
+        raise UserError("this model learns one world, so it can be evaluated only there")
+    known = run.world.spec.actions
+    is_stored_file = config.world.get("path") == run.config.world.get("path")
+    world = build_world(config.world, run.folder.path if is_stored_file else Path())
+    if new := [action for action in world.spec.actions if action not in known]:
+        raise UserError(
+            f"the model never learned the action {new[0]!r}. "
+            f"Choose a world whose actions are among: {', '.join(known)}"
+        )
+    world = world.with_actions(known)
+    model = build_model(config, world)
+    symbols = run.world.spec.n_symbols
+    set_weights(model, run.model.state_dict(), f"this world. Choose one with {symbols} symbols")
+    return Run(run.folder, config, world, model.eval(), run.step)
+
+
+def set_weights(model: Model, weights: Mapping[str, Tensor], what: str) -> None:
+    try:
+        model.load_state_dict(weights)
+    except RuntimeError:
+        raise UserError(f"the checkpoint's weights do not fit {what}") from None

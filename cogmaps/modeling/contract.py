@@ -1,0 +1,57 @@
+"""What the trainer and the protocols ask of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from torch import Tensor, nn
+
+from envs.batch import Batch, Inputs
+
+State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
+Metrics = dict[str, Tensor]  # scalars
+Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held at zero
+
+
+@dataclass
+class Output:
+    predictions: Tensor  # (batch, time, symbol) log-probabilities, made before the symbol is seen
+    layers: dict[str, Tensor]  # name -> (batch, time, unit)
+    state: State
+    extras: dict[str, Tensor] = field(default_factory=dict)  # for the model's own loss
+
+
+class Model(nn.Module, ABC):
+    """Built as `Model(spec, **settings)`, where `spec` is the world's `envs.batch.Spec`.
+
+    Subclass `GradientModel` or `SelfUpdatingModel`.
+    """
+
+    world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
+    # A model that learns across worlds is evaluated in new ones; the other kind, on new walks.
+    learns: ClassVar[Literal["across_worlds", "one_world"]] = "across_worlds"
+
+    @abstractmethod
+    def initial_state(self, batch_size: int) -> State:
+        """The state before any step, on the model's device."""
+
+    @abstractmethod
+    def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
+        """Pass over one chunk. Walks with `inputs.resets` set start afresh."""
+
+
+class GradientModel(Model):
+    """Learns by an optimiser descending its loss."""
+
+    @abstractmethod
+    def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
+        """Terms to log at update `step`. The one called "loss" is minimised."""
+
+
+class SelfUpdatingModel(Model):
+    """Learns by a rule of its own: EM, Hebbian or TD."""
+
+    @abstractmethod
+    def update(self, output: Output, batch: Batch, step: int) -> Metrics:
+        """Change the weights in place, and return terms to log, with one called "loss"."""

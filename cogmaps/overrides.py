@@ -1,0 +1,119 @@
+"""Command-line overrides: quoting paths, composing configs, and naming mistakes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hydra import compose, initialize_config_module
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from yaml import YAMLError
+
+from cogmaps.errors import UserError, suggest
+
+GROUPS = ("experiment", "model", "world", "trainer", "logger", "probe")
+# Their values are file or node names, which may hold anything that Hydra's grammar reserves.
+VERBATIM = ("run_dir", "resume", "run", "out", "world.path", "world.start", "hydra.sweep.dir")
+
+
+def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
+    overrides = []
+    for argument in arguments:
+        key, _, value = argument.partition("=")
+        key = "run_dir" if key == "hydra.run.dir" else key
+        if key.lstrip("+") in VERBATIM and value != "null" and not value.startswith(("'", '"')):
+            if not value:
+                raise UserError(f"{key} has no value. Write {key}=VALUE")
+            parts = value.split(",") if sweep and key != "hydra.sweep.dir" else [value]
+            quoted = (QuotedString(part, Quote.single).with_quotes() for part in parts)
+            argument = f"{key}={','.join(quoted)}"
+        try:
+            override = OverridesParser.create().parse_override(argument)
+        except HydraException:
+            raise UserError(
+                f"cannot read {argument!r}. Write KEY=VALUE, and quote odd characters for Hydra "
+                "as well as the shell, as in 'KEY=\"a=b\"'"
+            ) from None
+        if override.is_sweep_override() and not sweep:
+            raise UserError(f"{argument} gives several values. Use [a,b] for a list, or -m to sweep")
+        overrides.append(override)
+    return overrides
+
+
+def take(overrides: list[Override], key: str, default: Any = None) -> Any:
+    """Remove `key` from `overrides` and return its value."""
+    for override in [o for o in overrides if o.key_or_group == key]:
+        overrides.remove(override)
+        default = override.value()
+    return default
+
+
+def lines(overrides: Sequence[Override]) -> list[str]:
+    return [str(override.input_line) for override in overrides]
+
+
+def flatten(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in node.items():
+        is_section = isinstance(value, Mapping) and value
+        flat |= flatten(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
+    return flat
+
+
+def check_key(override: Override, config: Mapping[str, Any], also: Sequence[str] = ()) -> None:
+    """Refuse a setting that nothing would read, with or without a leading `+`."""
+    key, known = override.key_or_group, [*flatten(config), *GROUPS, *also]
+    if key.startswith(("hydra.", "hydra/")) or any(f"{k}.".startswith(f"{key}.") for k in known):
+        return
+    adds = override.is_add() or override.is_force_add()
+    if adds and key.startswith(("model.", "world.", "probe.", "expect.")):
+        return  # checked against the signature of the class when it is built
+    section, _, name = key.rpartition(".")
+    elsewhere = [k for k in known if k.rpartition(".")[2] == name]
+    siblings = [k for k in known if k.rpartition(".")[0] == section]
+    hint = f"Did you mean {elsewhere[0]}?" if elsewhere else suggest(key, siblings or known)
+    raise UserError(f"unknown setting {key}. {hint}")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Hydra's and OmegaConf's errors, as one line."""
+    try:
+        yield
+    except MissingConfigException as error:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        hint = suggest(name, error.options) if error.options else "Run `cogmaps list`"
+        raise UserError(f"there is no {group or 'config'} called {name!r}. {hint}") from None
+    except MissingMandatoryValue as error:
+        raise UserError(f"{error.full_key} is not set. Add {error.full_key}=VALUE") from None
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        raise UserError(re.sub(r"\s+", " ", str(error) or str(error.__cause__))) from None
+
+
+def search_path(config_dir: Path | None) -> list[str]:
+    if config_dir is None:
+        return []
+    url = QuotedString(f"file://{config_dir.resolve()}", Quote.single).with_quotes()
+    return [f"hydra.searchpath=[{url}]"]
+
+
+def compose_train(arguments: Sequence[str], config_dir: Path | None = None) -> DictConfig:
+    with plain_errors(), initialize_config_module("configs", version_base="1.3"):
+        return compose("train", [*search_path(config_dir), *arguments])
+
+
+def to_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:
+    with plain_errors():
+        values: Any = OmegaConf.to_container(config, resolve=resolve, throw_on_missing=resolve)
+    return dict(values)
+
+
+def take_trust(overrides: list[Override]) -> list[str]:
+    """The modules that the user vouches for: `trust=NAME` or `trust=[A,B]`."""
+    names = take(overrides, "trust", [])
+    return [str(name) for name in (names if isinstance(names, list) else [names])]

@@ -1,0 +1,138 @@
+"""A run's folder: it stands alone, can be moved, and is never overwritten."""
+
+import json
+import platform
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import yaml
+
+from cogmaps import catalogue
+from cogmaps.errors import UserError
+from cogmaps.files import write_atomically, write_json
+from cogmaps.settings import RunConfig, validate
+
+FORMAT_VERSION = 1
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config_file = path / "config.yaml"
+        self.record_file = path / "run.json"
+        self.curves_file = path / "metrics.csv"
+        self.checkpoint_file = path / "checkpoints" / "last.ckpt"
+        self.eval_dir = path / "eval"
+
+    def check_unused(self) -> None:
+        if self.record_file.exists():
+            raise UserError(
+                f"{self.path} already holds a run. Choose another run_dir, "
+                f"or continue it with resume={self.path}"
+            )
+        ours = (self.config_file, self.curves_file, self.checkpoint_file, self.eval_dir)
+        for file in (*ours, self.path / "inputs"):
+            if file.exists():
+                raise UserError(f"a run would overwrite {file}. Choose another run_dir")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep a second process out. The system frees the lock however the first one ends."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise UserError(f"another process is training in {self.path}. Let it end") from None
+        with lock:
+            yield
+
+    def create(self, config: RunConfig) -> RunConfig:
+        """Start the folder, with a copy of the world's file, and return the config as stored."""
+        self.check_unused()
+        if "path" in config.world:
+            source = Path(str(config.world["path"])).expanduser()
+            copy = f"inputs/{source.name}"
+            write_atomically(self.path / copy, source.read_bytes())
+            config = config.model_copy(update={"world": {**config.world, "path": copy}})
+        self.write_config(config)
+        record = {"format_version": FORMAT_VERSION, "status": "running", "step": 0}
+        write_json(self.record_file, record | provenance() | {"wall_time": 0.0})
+        return config
+
+    def write_config(self, config: RunConfig) -> None:
+        write_atomically(self.config_file, dump_config(config))
+
+    def update_record(self, **changes: Any) -> None:
+        write_json(self.record_file, self.read_record() | changes)
+
+    def read_record(self) -> dict[str, Any]:
+        if not self.record_file.is_file():
+            raise UserError(f"no run was found at {self.path}. Name a folder that holds run.json")
+        try:
+            record: dict[str, Any] = json.loads(self.record_file.read_bytes())
+            newer = record["format_version"] > FORMAT_VERSION
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{self.record_file} is damaged. Restore it from a copy") from None
+        if newer:
+            raise UserError(f"{self.path} was stored by a newer cogmaps. Upgrade to open it")
+        return record
+
+    def read_config(self) -> RunConfig:
+        """As plain data: no interpolation in it is ever resolved."""
+        self.read_record()
+        try:
+            return validate(RunConfig, yaml.safe_load(self.config_file.read_bytes()))
+        except (OSError, yaml.YAMLError, UserError) as error:
+            cause = str(error).splitlines()[0]
+            raise UserError(f"{self.config_file} is damaged ({cause}). Restore it") from None
+
+    def check_trusted(self, config: RunConfig, trust: Sequence[str]) -> None:
+        """Importing a module runs it, so a stored run may name only ours and the user's own."""
+        named = [("model", config.model), ("world", config.world)]
+        for group, node in [*named, *(("probe", probe) for probe in config.probe.values())]:
+            target = str(node.get("_target_"))
+            module = target.rpartition(".")[0]
+            if "$" in target or not (
+                target in catalogue.known_targets(group) or module in trust or target in trust
+            ):
+                raise UserError(
+                    f"{self.path} names the {group} {target}, which is not part of cogmaps. "
+                    f"If that code is yours, add trust=[{module}]"
+                )
+        path = Path(str(config.world.get("path", "inputs/none")))
+        if path.parent != Path("inputs"):
+            raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
+
+
+def dump_config(config: RunConfig) -> str:
+    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+
+
+def provenance() -> dict[str, Any]:
+    """Library versions, and the commit when cogmaps runs from a checkout or came from a git URL."""
+    packages = ("cogmaps", "torch", "lightning", "hydra-core", "numpy", "scipy")
+    versions: dict[str, str | None] = {"python": platform.python_version()}
+    for package in packages:
+        found = next(iter(metadata.distributions(name=package)), None)
+        versions[package] = found.version if found else None
+    return {"versions": versions, "git_commit": _commit()}
+
+
+def _commit() -> str | None:
+    root = Path(__file__).parent.parent
+    if (root / ".git").exists():
+        command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--exclude=*"]
+        try:
+            return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+        except FileNotFoundError:
+            return None
+    for found in metadata.distributions(name="cogmaps"):
+        origin = json.loads(found.read_text("direct_url.json") or "{}")
+        commit: str | None = origin.get("vcs_info", {}).get("commit_id")
+        return commit
+    return None

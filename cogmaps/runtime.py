@@ -1,0 +1,57 @@
+"""Random streams, threads and devices, borrowed for a while and always given back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+import numpy as np
+import torch
+
+from cogmaps.errors import UserError
+from envs.stream import TRAINING
+
+CPU = torch.device("cpu")
+
+
+class Stream(IntEnum):
+    """Independent streams of one seed. Evaluation never meets a training walk."""
+
+    WALKS = TRAINING
+    WEIGHTS = 1
+    UPDATE = 2
+    EVALUATION = 3
+    SYMBOLS = 4
+
+
+def generator(seed: int, stream: Stream, *key: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream, *key)))
+
+
+@contextmanager
+def torch_stream(seed: int, stream: Stream, *key: int, device: torch.device = CPU) -> Iterator[None]:
+    """Let `nn` initialisers and dropout draw from a stream, leaving the caller's state as found."""
+    number = int(generator(seed, stream, *key).integers(2**63))
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(devices=gpus):
+        torch.set_rng_state(torch.Generator().manual_seed(number).get_state())
+        for gpu in gpus:
+            torch.cuda.set_rng_state(torch.Generator(gpu).manual_seed(number).get_state(), gpu)
+        yield
+
+
+@contextmanager
+def cpu_threads(count: int) -> Iterator[None]:
+    """A fixed thread count keeps results the same, bit for bit, on machines of any width."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def pick_device(accelerator: str) -> torch.device:
+    if accelerator == "cuda" and not torch.cuda.is_available():
+        raise UserError("no CUDA device was found. Use trainer.accelerator=auto")
+    use_gpu = accelerator != "cpu" and torch.cuda.is_available()
+    return torch.device("cuda", 0) if use_gpu else CPU

@@ -1,0 +1,114 @@
+"""The shape of a resolved config. Defaults live in `configs/`, and only there."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from cogmaps.errors import UserError
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class TrainerSettings(Settings):
+    max_steps: PositiveInt
+    accelerator: Literal["auto", "cpu", "cuda"]
+    threads: PositiveInt
+    checkpoint_every: PositiveInt
+    log_every: PositiveInt
+    progress_bar: bool
+
+
+class OptimizerSettings(Settings):
+    lr: PositiveFloat
+    decay_start: NonNegativeInt
+    decay_steps: PositiveInt
+    final_fraction: Annotated[float, Field(gt=0, le=1)]
+    gradient_clip: PositiveFloat | None
+
+    def rate_at(self, step: int) -> float:
+        """Held, then linearly down. It ignores `max_steps`, so a run can be extended exactly."""
+        progress = min(max((step - self.decay_start) / self.decay_steps, 0), 1)
+        return self.lr * (1 - progress * (1 - self.final_fraction))
+
+
+class DataSettings(Settings):
+    batch_size: PositiveInt
+    chunk_length: Annotated[int, Field(ge=2)]
+    walk_chunks: tuple[PositiveInt, PositiveInt]
+    first_chunk_length: Annotated[int, Field(ge=2)]
+    growth_steps: NonNegativeInt
+
+    @field_validator("walk_chunks")
+    @classmethod
+    def _ordered(cls, chunks: tuple[int, int]) -> tuple[int, int]:
+        if chunks[0] > chunks[1]:
+            raise ValueError("give [fewest,most], in that order")
+        return chunks
+
+
+class WandbSettings(Settings):
+    project: str
+    entity: str | None
+    group: str | None
+    offline: bool
+
+
+class LoggerSettings(Settings):
+    wandb: WandbSettings | None
+
+
+class Bound(Settings):
+    min: float | None = None
+    max: float | None = None
+
+
+class ExperimentSettings(Settings):
+    name: str | None
+    finding: str | None
+    source: str | None
+    changes: list[str]  # overrides that make this run differ from the experiment as written
+
+
+class RunConfig(Settings):
+    """What `config.yaml` holds."""
+
+    seed: Seed
+    experiment: ExperimentSettings
+    expect: dict[str, Bound]
+    model: dict[str, Any]
+    world: dict[str, Any]
+    probe: dict[str, dict[str, Any]]
+    data: DataSettings
+    optimizer: OptimizerSettings
+    trainer: TrainerSettings
+    logger: LoggerSettings
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def validate(kind: type[S], values: Any) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def explain(error: ValidationError, prefix: str = "") -> UserError:
+    first = error.errors()[0]
+    key = ".".join([*filter(None, [prefix]), *(p for p in first["loc"] if isinstance(p, str))])
+    given = "" if first["type"] == "missing" else f"={first['input']!r}"
+    return UserError(f"bad setting {key}{given}: {first['msg']}")

@@ -1,0 +1,40 @@
+"""Writing training curves to metrics.csv and to any tracker."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from lightning import Callback, Trainer
+
+from cogmaps.curves import read_curves
+from cogmaps.files import write_atomically
+
+
+class Curves(Callback):
+    """Lightning's CSV logger deletes the curve so far when a run resumes."""
+
+    def __init__(self, path: Path, every: int, track: Callable[[dict[str, float]], None]) -> None:
+        self.path, self.every, self.track = path, every, track
+        self.columns: list[str] = []
+
+    def on_train_start(self, trainer: Trainer, _: Any) -> None:
+        # Steps after the checkpoint are about to be run, and logged, again.
+        curves = read_curves(self.path)
+        self._rewrite(curves[curves["step"] <= trainer.global_step])
+
+    def on_train_batch_end(self, trainer: Trainer, learner: Any, *_: Any, **__: Any) -> None:
+        step = trainer.global_step
+        if step % self.every and step != trainer.max_steps:
+            return
+        row = {"step": step} | {name: x.item() for name, x in learner.terms.items()}
+        if list(row) == self.columns:
+            with self.path.open("a", encoding="utf-8") as file:
+                file.write(",".join(map(str, row.values())) + "\n")
+        else:
+            self._rewrite(pd.DataFrame([*read_curves(self.path).to_dict("records"), row]))
+        self.track(row)
+
+    def _rewrite(self, curves: pd.DataFrame) -> None:
+        self.columns = list(curves.columns)
+        write_atomically(self.path, curves.to_csv(index=False, lineterminator="\n"))

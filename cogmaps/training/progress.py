@@ -1,0 +1,46 @@
+"""How far training has come, and how long is left."""
+
+from typing import Any
+
+from lightning import Callback, Trainer
+from rich import progress
+from rich.console import Console
+
+
+class ProgressBar(Callback):
+    """A live bar on a terminal. In a log file, a line for each tenth of the run."""
+
+    def __init__(self) -> None:
+        self.console = Console(stderr=True)
+        self.bar = progress.Progress(
+            progress.TextColumn("training"),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("loss {task.fields[loss]:.3f}"),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("elapsed,"),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("left"),
+            console=self.console,
+            refresh_per_second=2,
+            disable=not self.console.is_terminal,
+        )
+
+    def on_train_start(self, trainer: Trainer, _: Any) -> None:
+        self.task = self.bar.add_task(
+            "", total=trainer.max_steps, completed=trainer.global_step, loss=float("nan")
+        )
+        self.bar.start()
+
+    def on_train_batch_end(self, trainer: Trainer, learner: Any, *_: Any, **__: Any) -> None:
+        step, total, loss = trainer.global_step, trainer.max_steps, learner.terms["loss"].item()
+        self.bar.update(self.task, completed=step, loss=loss)
+        if self.bar.disable and step % max(total // 10, 10) == 0:
+            left = self.bar.tasks[0].time_remaining or 0
+            self.console.print(f"update {step}/{total}, loss {loss:.3f}, about {left:.0f} s left")
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
+
+    on_exception = on_train_end

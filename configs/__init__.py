@@ -1,0 +1,1 @@
+"""Hydra configs. This file makes the folder a package, so that it is found once installed."""

@@ -1,0 +1,17 @@
+# @package _global_
+# TEM-t learns a hexagonal world and grows grid cells (the default).
+defaults:
+  - override /model: tem_t
+  - override /world: hex
+
+experiment:
+  name: tem_t_hex
+  finding: Trained only on its own walks, TEM-t predicts along edges it has never taken, and its position code becomes a hexagonal grid.
+  source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
+
+expect:
+  zero_shot_accuracy: {min: 0.98}
+  loop_closure_accuracy: {min: 0.98}
+  g/grid_fraction: {min: 0.4}
+  untrained/zero_shot_accuracy: {max: 0.5}
+  untrained/g/grid_fraction: {max: 0.05}

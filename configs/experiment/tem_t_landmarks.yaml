@@ -1,0 +1,14 @@
+# @package _global_
+# Landmarks let TEM-t find itself in a family tree entered at random.
+defaults:
+  - override /model: tem_t_landmarks
+  - override /world: family_tree_random_start
+
+experiment:
+  name: tem_t_landmarks
+  finding: x
+  source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
+
+expect:
+  zero_shot_accuracy: {min: 0.9}
+  untrained/zero_shot_accuracy: {max: 0.5}

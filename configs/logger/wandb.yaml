@@ -1,0 +1,6 @@
+# Weights & Biases as well: curves, metrics, the cell table and figures.
+wandb:
+  project: cogmaps
+  entity: null
+  group: null
+  offline: false

@@ -1,0 +1,39 @@
+defaults:
+  - _self_
+  - trainer: default
+  - logger: csv
+  - probe: [accuracy, cells]
+  - world: hex
+  - model: tem_t # after trainer, because a model's file sets its own budget
+  - experiment: tem_t_hex
+
+seed: 0
+run_dir: null # null: a new folder under runs/
+evaluate: true
+
+experiment:
+  name: null
+  finding: null
+  source: null
+expect: {}
+
+data:
+  batch_size: 16
+  chunk_length: 64 # steps in a batch; gradients stop at its edge
+  walk_chunks: [1, 1] # fewest and most chunks before a walk moves to a new world
+  first_chunk_length: 16
+  growth_steps: 0 # updates over which chunks grow from the first length to the full one
+
+optimizer: # Adam
+  lr: 1e-3
+  decay_start: 0 # the rate is held until this update,
+  decay_steps: 1 # then falls linearly for this many,
+  final_fraction: 1.0 # to this share of lr, where it stays
+  gradient_clip: 1.0 # on the norm; null for none
+
+hydra:
+  output_subdir: null
+  job:
+    chdir: false
+  sweep:
+    dir: runs/sweep_${now:%Y-%m-%d_%H-%M-%S-%f}

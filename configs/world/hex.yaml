@@ -1,0 +1,6 @@
+# A hexagon of 127 nodes, with six moves.
+_target_: envs.lattices.Hexagonal
+sides: [7] # side s gives 3s(s - 1) + 1 nodes; each walk draws one of the list
+stay: false
+n_symbols: 45
+straight_bias: 2 # multiplies the odds of repeating the last action

@@ -1,0 +1,6 @@
+# Square rooms of side 8 to 11, with four moves.
+_target_: envs.lattices.Square
+sides: [8, 9, 10, 11] # each walk draws one of the list
+stay: false
+n_symbols: 45
+straight_bias: 2 # multiplies the odds of repeating the last action

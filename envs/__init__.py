@@ -1,0 +1,1 @@
+"""Worlds, and the batches of walks that they make."""

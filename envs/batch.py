@@ -1,0 +1,60 @@
+"""What a world hands to a model, with ground truth kept apart."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that a model may know of a world when it is built."""
+
+    kind: str
+    actions: tuple[str, ...]
+    n_symbols: int
+    equal_moves: bool  # the world is a plane, and every move in it is equally long
+
+
+class Inputs(NamedTuple):
+    """What a model may see."""
+
+    observations: Tensor  # (batch, time) symbol seen at each step
+    actions: Tensor  # (batch, time) action that led *into* each step; 0 at a walk's first step
+    resets: Tensor  # (batch,) a new walk starts at this chunk's first step
+
+
+class Truth(NamedTuple):
+    """For losses and probes, never for a prediction. Each is (batch, time)."""
+
+    nodes: Tensor
+    rewards: Tensor
+    moved: Tensor  # the node differs from the one before
+    node_seen: Tensor  # the node was visited earlier in this walk
+    edge_seen: Tensor  # this (source, action, target) was taken earlier
+    link_seen: Tensor  # some edge between these two nodes was taken earlier, either way
+
+
+@dataclass
+class Batch:
+    """One chunk of several walks."""
+
+    inputs: Inputs
+    truth: Truth
+
+    def to(self, device: torch.device | str) -> "Batch":
+        return Batch(
+            Inputs(*(x.to(device) for x in self.inputs)),
+            Truth(*(x.to(device) for x in self.truth)),
+        )
+
+    def window(self, walks: slice, steps: slice) -> "Batch":
+        """Some steps of some walks, as a chunk that continues the steps before it."""
+        observations, actions, resets = self.inputs
+        return Batch(
+            Inputs(
+                observations[walks, steps], actions[walks, steps], resets[walks] & (not steps.start)
+            ),
+            Truth(*(x[walks, steps] for x in self.truth)),
+        )

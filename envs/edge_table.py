@@ -1,0 +1,159 @@
+"""A graph as a table with a row for each edge."""
+
+import csv
+import difflib
+import math
+import re
+import unicodedata
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from envs.errors import WorldError
+from envs.graph import MAX_EDGES, MAX_NODES, Edge, Graph, Node, build_graph
+
+REQUIRED = ("source", "action", "target")
+OF_SOURCE = ("symbol", "reward", "place", "x", "y")
+COLUMNS = (*REQUIRED, "probability", *OF_SOURCE)
+NUMBERS = ("probability", "reward", "x", "y")
+ROUNDING = 0.0101  # three times 0.33 adds up
+
+
+def find_header(lines: list[str]) -> int | None:
+    """The first line that names two of the required columns. A title may stand above it."""
+    named = [
+        len(set(REQUIRED) & {cell.strip(" '\"") for cell in re.split(r"[,;|\t]", line.lower())})
+        for line in lines[:50]
+    ]
+    return named.index(max(named)) if max(named) >= 2 else None
+
+
+def parse_edge_table(lines: list[str], start: str | None = None) -> Graph:
+    about: dict[str, dict[str, Any]] = {}
+    weights: dict[tuple[str, str, str], float | None] = {}
+    for line, row in _rows(lines):
+        source, action, target = (row[column] for column in REQUIRED)
+        if (source, action, target) in weights:
+            raise WorldError(f"line {line} repeats an earlier edge. Keep one row for each edge")
+        weights[source, action, target] = row.get("probability")
+        if not 0 <= row.get("probability", 0) <= 1:
+            raise WorldError(
+                f"line {line} has probability {row['probability']:g}. Give one from 0 to 1"
+            )
+        known = about.setdefault(source, {})
+        for column in OF_SOURCE:
+            if column in row and known.setdefault(column, row[column]) != row[column]:
+                raise WorldError(
+                    f"line {line} gives node {source!r} a second {column}. The column describes "
+                    "the source node, so make its rows agree"
+                )
+        if len(about) > MAX_NODES or len(weights) > MAX_EDGES:
+            raise WorldError(
+                f"it is over the limit of {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. "
+                "Make it smaller"
+            )
+    # Sorted, so that the order of the rows changes nothing.
+    nodes = _nodes({name: about[name] for name in sorted(about, key=_natural_order)})
+    return build_graph(nodes, _edges(weights), start=start)
+
+
+def _natural_order(name: str) -> tuple[list[str], str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)], name
+
+
+def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row's line number and its filled cells. Names stay text: 007 is not 7, nor NA missing."""
+    top = find_header(lines)
+    if top is None:
+        raise WorldError("no header was found. Name the columns source, action and target")
+    delimiter = max(",;\t|", key=lines[top].count)
+    reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
+    try:
+        header = [name.strip().lower() for name in next(reader)]
+        _check_header(header)
+        for cells in reader:
+            line = top + reader.line_num
+            cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+            if not any(cells):
+                continue
+            if any(cells[len(header) :]):
+                raise WorldError(
+                    f"line {line} has more cells than the header. "
+                    f"Put quotes around a cell that holds {delimiter!r}"
+                )
+            row: dict[str, Any] = {k: cell for k, cell in zip(header, cells, strict=False) if cell}
+            if empty := [column for column in REQUIRED if column not in row]:
+                raise WorldError(f"line {line} has no {empty[0]}. Fill it in, or delete the line")
+            for column in NUMBERS:
+                if column in row:
+                    row[column] = _number(row[column], f"line {line} has {column}", delimiter)
+            yield line, row
+    except csv.Error as error:
+        raise WorldError(f"line {top + reader.line_num}: {error}. Check its quotes") from None
+
+
+def _check_header(header: list[str]) -> None:
+    for name in filter(None, header):
+        if name in COLUMNS:
+            if header.count(name) > 1:
+                raise WorldError(f"two columns are called {name}. Keep one")
+            continue
+        absent = [column for column in COLUMNS if column not in header]
+        near = difflib.get_close_matches(name, absent, cutoff=0.75) or [
+            column for column in absent if column.startswith(name) or column == name.split()[0]
+        ]
+        if near:
+            raise WorldError(f"column {name!r} is unknown. Rename it to {near[0]}, or remove it")
+        warnings.warn(f"world file: column {name!r} is not one of {COLUMNS}; ignored", stacklevel=1)
+    if missing := [column for column in REQUIRED if column not in header]:
+        raise WorldError(f"it has no {missing[0]} column. Add one")
+
+
+def _number(text: str, where: str, delimiter: str) -> float:
+    """A decimal with a point or a comma, a fraction such as 1/3, or a percentage."""
+    if delimiter != ";" and re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        raise WorldError(f"{where} {text!r}, a thousand or a decimal. Write it without the comma")
+    plain = text.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("%", "/100")
+    above, _, below = plain.partition("/")
+    try:
+        value = float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not abs(value) < 1e30:
+        raise WorldError(f"{where} {text!r}. Write a number, such as 0.25")
+    return value
+
+
+def _edges(weights: dict[tuple[str, str, str], float | None]) -> list[Edge]:
+    """Probabilities add up over each source, or else throughout over each source and action."""
+    by_source, by_action = defaultdict(list), defaultdict(list)
+    for (source, action, _), p in weights.items():
+        by_source[source].append(p)
+        by_action[source, action].append(p)
+
+    def adds_up(ps: list[float | None]) -> bool:
+        given = [p for p in ps if p is not None]
+        return not given or (len(given) == len(ps) and abs(sum(given) - 1) <= ROUNDING)
+
+    wrong = [source for source, ps in by_source.items() if not adds_up(ps)]
+    if wrong and not all(map(adds_up, by_action.values())):
+        ps = by_source[wrong[0]]
+        cause = "are partly blank" if None in ps else f"add up to {sum(filter(None, ps)):g}"
+        raise WorldError(f"the probabilities from node {wrong[0]!r} {cause}. Make them add up to 1")
+    # With none given, each action is equally likely, and so is each of an action's targets.
+    return [
+        Edge(*edge, 1 / len(by_action[edge[:2]]) if p is None else p) for edge, p in weights.items()
+    ]
+
+
+def _nodes(about: dict[str, dict[str, Any]]) -> dict[str, Node]:
+    has_positions = any("x" in known or "y" in known for known in about.values())
+    nodes = {}
+    for name, known in about.items():
+        if has_positions and not ("x" in known and "y" in known):
+            raise WorldError(f"node {name!r} lacks x or y. Give both for every node, or for none")
+        position = (known["x"], known["y"]) if has_positions else None
+        symbol = None if known.get("symbol") == "." else known.get("symbol")
+        nodes[name] = Node(position, symbol, known.get("reward", 0.0), known.get("place"))
+    return nodes

@@ -1,0 +1,85 @@
+"""An endless run of training batches, fixed by (seed, rank, index)."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from envs.batch import Batch, Inputs, Truth
+from envs.world import GraphWorld
+
+POOL_STEPS = 2**17  # walks are drawn this many steps at a time, to spread the cost of the time loop
+TRAINING = 0  # first entry of every spawn key here; evaluation uses others, so its worlds are new
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How walks are cut into batches."""
+
+    batch_size: int
+    chunk_length: int
+    walk_chunks: tuple[int, int] = (1, 1)  # fewest and most chunks in a walk
+    first_chunk_length: int = 1
+    growth_steps: int = 0  # updates over which chunks grow from the first length to the full one
+
+    def length_at(self, index: int) -> int:
+        if index >= self.growth_steps:
+            return self.chunk_length
+        first = min(self.first_chunk_length, self.chunk_length)
+        return first + (self.chunk_length - first) * index // self.growth_steps
+
+
+def batches(
+    world: GraphWorld, schedule: Schedule, seed: int, rank: int = 0, start: int = 0
+) -> Iterator[Batch]:
+    """Batches `start`, `start` + 1, ... Each slot moves to a new world when its own walk ends.
+
+    Walks are numbered, and a walk depends on its number alone. Skipping ahead replays only the
+    bookkeeping of which slot holds which walk, so a resumed run needs no saved loader state.
+    """
+    fewest, most = schedule.walk_chunks
+    longest = most * schedule.chunk_length
+    pool_size = max(schedule.batch_size, min(POOL_STEPS // longest, 1024))
+
+    def generator(*key: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(TRAINING, rank, *key)))
+
+    durations = generator(0)
+    pools: dict[int, Batch] = {}
+    walk, offset, chunks_left = np.zeros((3, schedule.batch_size), dtype=np.int64)
+    n_started = 0
+    for index in itertools.count():
+        resets = chunks_left == 0
+        n_new = int(resets.sum())
+        walk[resets] = n_started + np.arange(n_new)
+        offset[resets] = 0
+        chunks_left[resets] = durations.integers(fewest, most + 1, n_new)
+        n_started += n_new
+        length = schedule.length_at(index)
+
+        if index >= start:
+            pool, row = np.divmod(walk, pool_size)
+            pools = {
+                p: pools.get(p) or world.walks(pool_size, longest, generator(1, p))[0]
+                for p in set(pool.tolist())
+            }
+            yield _cut(pools, pool, row * longest + offset, length, resets)
+        offset += length
+        chunks_left -= 1
+
+
+def _cut(
+    pools: dict[int, Batch], pool: np.ndarray, first: np.ndarray, length: int, resets: np.ndarray
+) -> Batch:
+    """For each slot, `length` steps of its pool's flattened walks, from step `first`."""
+    steps = first[:, None] + np.arange(length)
+    columns: list[np.ndarray] = []
+    for p, walks in pools.items():
+        sources = (walks.inputs.observations, walks.inputs.actions, *walks.truth)
+        taken = [source.numpy().take(steps) for source in sources]
+        mine = (pool == p)[:, None]
+        columns = [np.where(mine, *x) for x in zip(taken, columns, strict=True)] if columns else taken
+    observations, actions, *truth = map(torch.from_numpy, columns)
+    return Batch(Inputs(observations, actions, torch.from_numpy(resets)), Truth(*truth))

@@ -1,0 +1,111 @@
+"""A family of graphs with symbols on their nodes: the source of all batches."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from envs.batch import Batch, Inputs, Spec, Truth
+from envs.errors import WorldError
+from envs.graph import MAX_NODES, Graph
+from envs.walks import Ints, sample_edges, seen_before
+
+SymbolCount = Annotated[int, Field(ge=2, le=MAX_NODES)]
+Bias = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+
+
+class GraphWorld:
+    """Each walk takes one of `graphs` at random and draws its symbols afresh.
+
+    Symbols that a graph names come first in the alphabet, and the `n_symbols` that are drawn
+    follow them, so a drawn symbol never looks like a named one.
+    """
+
+    kind = "graph"
+
+    def __init__(self, graphs: Sequence[Graph], n_symbols: int, straight_bias: float) -> None:
+        if len({graph.actions for graph in graphs}) != 1:
+            raise WorldError("a world needs at least one graph, and the same actions in each")
+        self.graphs = tuple(graphs)
+        self.straight_bias = straight_bias
+        self.fixed_symbols: Ints | None = None
+        symbols = {symbol for graph in graphs for symbol in graph.symbols}
+        self.named_symbols = tuple(sorted(s for s in symbols if s is not None))
+        self.n_drawn_symbols = n_symbols if None in symbols else 0
+        self.spec = Spec(
+            kind=self.kind,
+            actions=graphs[0].actions,
+            n_symbols=len(self.named_symbols) + self.n_drawn_symbols,
+            equal_moves=all(graph.equal_moves for graph in graphs),
+        )
+
+    def with_actions(self, actions: Sequence[str]) -> "GraphWorld":
+        """This world with its actions numbered as in `actions`, which must hold them all."""
+        world = copy.copy(self)
+        world.spec = replace(self.spec, actions=tuple(actions))
+        return world
+
+    def single(self, rng: np.random.Generator) -> "GraphWorld":
+        """One world of this family, for models that learn one: the largest graph, drawn once."""
+        world = copy.copy(self)
+        world.graphs = (self.largest,)
+        world.fixed_symbols = self._draw_symbols(self.largest, 1, rng)
+        return world
+
+    @property
+    def largest(self) -> Graph:
+        return max(self.graphs, key=lambda graph: graph.n_nodes)
+
+    def walks(self, n_walks: int, length: int, rng: np.random.Generator) -> tuple[Batch, Ints]:
+        """Whole walks, each in a new world, and the index of the graph that each is on."""
+        which = rng.integers(len(self.graphs), size=n_walks)
+        parts = [
+            self.walks_on(self.graphs[i], int(count), length, rng)
+            for i, count in zip(*np.unique(which, return_counts=True), strict=True)
+        ]
+        order = torch.from_numpy(np.argsort(np.argsort(which, kind="stable")))
+        inputs = (torch.cat(x)[order] for x in zip(*(p.inputs for p in parts), strict=True))
+        truth = (torch.cat(x)[order] for x in zip(*(p.truth for p in parts), strict=True))
+        return Batch(Inputs(*inputs), Truth(*truth)), which
+
+    def walks_on(self, graph: Graph, n_walks: int, length: int, rng: np.random.Generator) -> Batch:
+        """Whole walks on one graph, each with its own symbols."""
+        # One move more than needed names the start node even when length is 1.
+        moves = sample_edges(graph, n_walks, length, self.straight_bias, rng)
+        nodes, edges = graph.source[moves], moves[:, :-1]
+        before, after = nodes[:, :-1], nodes[:, 1:]
+        links = np.minimum(before, after) * graph.n_nodes + np.maximum(before, after)
+        action_id = np.array([self.spec.actions.index(name) for name in graph.actions])
+
+        def from_second_step(values: np.ndarray) -> torch.Tensor:
+            return torch.from_numpy(np.pad(values, ((0, 0), (1, 0))))
+
+        symbols = self._draw_symbols(graph, n_walks, rng)
+        return Batch(
+            Inputs(
+                observations=torch.from_numpy(np.take_along_axis(symbols, nodes, axis=1)),
+                actions=from_second_step(action_id[graph.action[edges]]),
+                resets=torch.ones(n_walks, dtype=torch.bool),
+            ),
+            Truth(
+                nodes=torch.from_numpy(nodes),
+                rewards=torch.from_numpy(graph.rewards[nodes]),
+                moved=from_second_step(before != after),
+                node_seen=torch.from_numpy(seen_before(nodes)),
+                edge_seen=from_second_step(seen_before(edges)),
+                link_seen=from_second_step(seen_before(links)),
+            ),
+        )
+
+    def _draw_symbols(self, graph: Graph, n_walks: int, rng: np.random.Generator) -> Ints:
+        """(walk, node): uniform with replacement, one draw for each place."""
+        if self.fixed_symbols is not None:
+            return self.fixed_symbols
+        symbol_id = {name: i for i, name in enumerate(self.named_symbols)}
+        named = np.array([-1 if s is None else symbol_id[s] for s in graph.symbols])
+        drawn = rng.integers(max(self.n_drawn_symbols, 1), size=(n_walks, graph.places.max() + 1))
+        return np.where(named >= 0, named, len(symbol_id) + drawn[:, graph.places])

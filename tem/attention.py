@@ -1,0 +1,67 @@
+"""A memory of (position, symbol) pairs, read by attention."""
+
+from typing import NamedTuple
+
+import torch
+from einops import einsum, repeat
+from torch import Tensor
+
+CLOSED = -1e9  # logit of a memory that may not be read; finite, so an empty memory gives no NaN
+
+
+class Memory(NamedTuple):
+    """Slots in the order written. Walks store unequal numbers of memories, hence the mask."""
+
+    keys: Tensor  # (batch, slot, unit) of unit length
+    symbols: Tensor  # (batch, slot)
+    stored: Tensor  # (batch, slot)
+
+    def extend(self, keys: Tensor, symbols: Tensor, stored: Tensor) -> "Memory":
+        new = (keys, symbols, stored)
+        return Memory(*(torch.cat(pair, dim=1) for pair in zip(self, new, strict=True)))
+
+    def compact(self) -> "Memory":
+        """The same memories without the gaps, so that size follows places and not steps."""
+        longest = int(self.stored.sum(dim=1).max())
+        order = (~self.stored).argsort(dim=1, stable=True)[:, :longest]
+        return Memory(
+            self.keys.gather(1, repeat(order, "b s -> b s u", u=self.keys.shape[-1])),
+            self.symbols.gather(1, order),
+            self.stored.gather(1, order),
+        )
+
+    def similarity(self, queries: Tensor) -> Tensor:
+        """(batch, time, slot) cosines between (batch, time, unit) queries and the keys."""
+        return einsum(queries, self.keys, "b t u, b s u -> b t s")
+
+    def unit_of_slot(self, n_units: int) -> Tensor:
+        """(batch, slot): the k-th memory stored is unit k. All other slots get `n_units`."""
+        return torch.where(self.stored, self.stored.cumsum(dim=1) - 1, n_units).clamp(max=n_units)
+
+
+def novel(matches: Tensor, stored: Tensor) -> Tensor:
+    """Which steps write, when a step skips its write if it matches a memory stored before it.
+
+    `matches` is (batch, time, old slot + time) and false from each step's own slot on; `stored`
+    masks the old slots. Each round settles at least one more step, and a few settle them all.
+    """
+    n_old = stored.shape[1]
+    unmatched = ~(matches[:, :, :n_old] & stored[:, None]).any(dim=-1)
+    within = matches[:, :, n_old:].float()
+    writes = unmatched
+    while True:
+        update = unmatched & (einsum(within, writes.float(), "b t s, b s -> b t") == 0)
+        if torch.equal(update, writes):
+            return writes
+        writes = update
+
+
+def attend(logits: Tensor, readable: Tensor) -> Tensor:
+    """Softmax over the readable slots of the last axis; all zero where there is none."""
+    return torch.where(readable, logits, CLOSED).softmax(dim=-1) * readable
+
+
+def pool(weights: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """Sum (batch, time, slot) weights by each slot's group, as (batch, time, group)."""
+    index = repeat(groups, "b s -> b t s", t=weights.shape[1])
+    return weights.new_zeros(*weights.shape[:2], n_groups).scatter_add(2, index, weights)

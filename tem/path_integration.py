@@ -1,0 +1,120 @@
+"""Modular path integration: per module, g <- unit_norm(ReLU(g + g W_a))."""
+
+from typing import Any
+
+import torch
+from einops import einsum, rearrange
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+
+TINY = 1e-8  # floor on a norm: a module that falls silent stays at zero
+
+
+def rectify(g: Tensor) -> Tensor:
+    """Non-negative and of unit length along the last axis."""
+    return nn.functional.normalize(g.relu(), dim=-1, eps=TINY)
+
+
+class PathIntegrator(nn.Module):
+    """One learned matrix for each action and module, and a learned code for a walk's start."""
+
+    def __init__(self, n_actions: int, n_modules: int, module_size: int) -> None:
+        super().__init__()
+        shape = (n_actions, n_modules, module_size, module_size)
+        self.weights = nn.Parameter(torch.randn(shape) * 0.3 / module_size**0.5)
+        self.start = nn.Parameter(torch.rand(n_modules, module_size))
+
+    def transitions(self) -> Tensor:
+        """(action, module, unit in, unit out): I + W_a, and last the identity, for no move."""
+        identity = torch.eye(self.weights.shape[-1], device=self.weights.device)
+        return identity + torch.cat([self.weights, torch.zeros_like(self.weights[:1])])
+
+    def begin(self, g: Tensor, actions: Tensor, resets: Tensor) -> tuple[Tensor, Tensor]:
+        """Where a walk starts, put g at the start code and make the first action no move."""
+        first = torch.where(resets, len(self.weights), actions[:, 0])
+        return (
+            torch.where(resets[:, None, None], rectify(self.start.abs()), g),
+            torch.cat([first[:, None], actions[:, 1:]], dim=1),
+        )
+
+
+def step(g: Tensor, transitions: Tensor, action: Tensor) -> Tensor:
+    """One move of g (batch, module, unit)."""
+    return rectify(einsum(g, transitions[action], "b m i, b m i j -> b m j"))
+
+
+def integrate_plain(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
+    """g after each of `actions` (batch, time), as (batch, time, module, unit)."""
+    path = []
+    for action in actions.unbind(1):
+        g = step(g, transitions, action)
+        path.append(g)
+    return torch.stack(path, dim=1)
+
+
+def integrate(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
+    """`integrate_plain`, without autograd's bookkeeping at each step."""
+    path: Tensor = _Integrate.apply(g, transitions, actions)
+    return path
+
+
+class _Product:
+    """v -> v T[action] at each step. It is a weighted sum of rows of T, which `embedding_bag`
+    does in one call without copying a matrix for each walk."""
+
+    def __init__(self, transitions: Tensor, actions: Tensor) -> None:
+        n_actions, n_modules, size, _ = transitions.shape
+        device = transitions.device
+        self.table = rearrange(transitions, "a m i j -> (a m i) j").contiguous()
+        rows = torch.arange(len(self.table), device=device, dtype=torch.int32).view(n_actions, -1)
+        self.rows = rows.index_select(0, actions.T.flatten()).view(actions.shape[1], -1).unbind()
+        self.bags = torch.arange(len(actions) * n_modules, device=device, dtype=torch.int32) * size
+
+    def __call__(self, v: Tensor, t: int) -> Tensor:
+        weights = v.view(-1)
+        return torch.embedding_bag(self.table, self.rows[t], self.bags, False, 0, False, weights)[0]
+
+
+class _Integrate(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
+        move = _Product(transitions, actions)
+        path, norms = [rearrange(g, "b m i -> (b m) i").contiguous()], []
+        for t in range(actions.shape[1]):
+            h = move(path[t], t).relu_()
+            norms.append(torch.linalg.vector_norm(h, dim=-1, keepdim=True).clamp_min_(TINY))
+            path.append(h.div_(norms[t]))
+        stacked = torch.stack(path)
+        ctx.save_for_backward(transitions, actions, stacked, torch.stack(norms))
+        return rearrange(stacked[1:], "t (b m) i -> b t m i", b=len(g)).contiguous()
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_path: Tensor) -> tuple[Tensor, Tensor, None]:
+        transitions, actions, path, norms = ctx.saved_tensors
+        move_back = _Product(transitions.mT, actions)
+        outside = rearrange(d_path, "b t m i -> t (b m) i").contiguous().unbind()
+        codes, slopes = path[1:].unbind(), (path[1:].sign() / norms).unbind()
+
+        # With h = g_before T and g = ReLU(h) / norm:  dh = [h > 0] (dg - g <g, dg>) / norm.
+        d_g, d_h = torch.zeros_like(path[0]), []
+        for t in reversed(range(len(codes))):
+            d_g += outside[t]
+            along = (codes[t] * d_g).sum(-1, keepdim=True)
+            d_h.append(d_g.addcmul_(codes[t], along, value=-1).mul_(slopes[t]))
+            d_g = move_back(d_h[-1], t)
+
+        # dT[a] sums g_before^T dh over the steps that took a: one product for each action.
+        taken, order = actions.T.flatten().sort(stable=True)
+        counts = torch.bincount(taken, minlength=len(transitions)).tolist()
+        before, after = (
+            rearrange(x, "t (b m) i -> (t b) m i", b=len(actions)).index_select(0, order)
+            for x in (path[:-1], torch.stack(d_h[::-1]))
+        )
+        d_transitions = torch.stack(
+            [
+                x.permute(1, 2, 0) @ y.transpose(0, 1)
+                for x, y in zip(before.split(counts), after.split(counts), strict=True)
+            ]
+        )
+        return rearrange(d_g, "(b m) i -> b m i", b=len(actions)), d_transitions, None
