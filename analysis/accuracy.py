@@ -15,6 +15,6 @@ def accuracy(correct: Floats, events: Bools) -> float:
 
 def tenths_seen(is_new: Bools, totals: Ints) -> Ints:
     """(walk, time): in which tenth, 0 to 9, the share seen *before* each step lies."""
-    seen = np.cumsum(is_new, axis=1) - is_new
+    seen: Ints = np.cumsum(is_new, axis=1) - is_new
     tenth: Ints = np.minimum(10 * seen // totals[:, None], 9)
     return tenth

@@ -37,7 +37,8 @@ def autocorrelograms(maps: Floats) -> Floats:
     mask, first, second = (fft.rfft2(x, shape) for x in (visited.astype(float), z, z**2))
 
     def overlap_sum(a: np.ndarray, b: np.ndarray) -> Floats:
-        wrapped = np.roll(fft.irfft2(a * b.conj(), shape), (height - 1, width - 1), axis=(1, 2))
+        sums = fft.irfft2(a * b.conj(), shape)
+        wrapped: Floats = np.roll(sums, (height - 1, width - 1), axis=(1, 2))
         return wrapped[:, : 2 * height - 1, : 2 * width - 1]
 
     count = np.rint(overlap_sum(mask, mask))

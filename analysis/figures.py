@@ -97,7 +97,7 @@ def grid_evidence(
     """For each condition, maps above their autocorrelograms; beside them, every unit's score."""
     figure = _figure(2.2 * len(examples))
     n = max(len(shown.maps) for shown in examples.values())
-    left, right = figure.subfigures(1, 2, width_ratios=(3, 1))
+    left, right = figure.subfigures(1, 2, width_ratios=(3, 1), squeeze=False)[0]
     cells = left.subplots(2 * len(examples), n, squeeze=False)
     for axes in cells.flat:
         axes.set(xticks=[], yticks=[], frame_on=False)

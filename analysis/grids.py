@@ -10,6 +10,8 @@ from analysis.rate_maps import Floats
 MIN_SCORE = 0.8
 MIN_FIELDS = 3
 MIN_STABILITY = 0.5
+MIN_PEAK = 0.1  # r
+PEAK_SMOOTHING = 1.5  # bins
 
 
 def grid_scores(autocorrelograms: Floats) -> Floats:
@@ -32,7 +34,9 @@ def grid_scores(autocorrelograms: Floats) -> Floats:
     mean = flat @ weights
     variance = flat**2 @ weights - mean**2
     # A quarter turn is exact, so two interpolations give all five angles.
-    copies = {a: ndimage.rotate(known, a, axes=(1, 2), reshape=False) for a in (30, 60)} | {0: known}
+    copies = {a: ndimage.rotate(known, a, axes=(1, 2), reshape=False) for a in (30, 60)} | {
+        0: known
+    }
     r = {}
     for angle in (30, 60, 90, 120, 150):
         turned = np.rot90(copies[angle % 90], angle // 90, axes=(1, 2)).reshape(flat.shape)
@@ -46,16 +50,22 @@ def grid_spacings(autocorrelograms: Floats) -> Floats:
     """Median distance in bins to the six peaks nearest the centre; NaN with fewer than six."""
     spacings = np.full(len(autocorrelograms), np.nan)
     centre = (np.array(autocorrelograms.shape[1:]) - 1) / 2
-    for unit, r in enumerate(np.nan_to_num(autocorrelograms)):
-        is_peak = (r == ndimage.maximum_filter(r, size=3)) & (r > 0.1)
-        # The centre of mass of its 3 x 3 surround places a peak to within a fraction of a bin.
-        labels, n_peaks = ndimage.label(is_peak, structure=np.ones((3, 3)))
-        if n_peaks > 6:
-            grown = ndimage.grey_dilation(labels, size=3)
-            floor = ndimage.minimum(r, grown, np.arange(n_peaks + 1))[grown]
-            peaks = ndimage.center_of_mass(r - floor + 1e-12, grown, np.arange(1, n_peaks + 1))
-            spacings[unit] = np.median(np.sort(np.linalg.norm(peaks - centre, axis=1))[1:7])
+    for unit, raw in enumerate(np.nan_to_num(autocorrelograms)):
+        # Unsmoothed, the peaks of a graph's map snap to its nodes, which biases the spacing by 5%.
+        r = ndimage.gaussian_filter(raw, PEAK_SMOOTHING)
+        is_peak = (r == ndimage.maximum_filter(r, size=3)) & (raw > MIN_PEAK)
+        y, x = np.add(np.nonzero(is_peak[1:-1, 1:-1]), 1)
+        if len(y) > 6:
+            dy = y + _vertex(r[y - 1, x], r[y, x], r[y + 1, x]) - centre[0]
+            dx = x + _vertex(r[y, x - 1], r[y, x], r[y, x + 1]) - centre[1]
+            spacings[unit] = np.median(np.sort(np.hypot(dy, dx))[1:7])
     return spacings
+
+
+def _vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
+    """Where the parabola through three neighbouring bins peaks, from the middle one."""
+    offset: Floats = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-12)
+    return offset
 
 
 def is_grid_cell(scores: Floats, n_fields: Floats, stability: Floats) -> NDArray[np.bool_]:

@@ -31,6 +31,6 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
             raise KeyError
     except Exception:  # a damaged archive can raise nearly anything
         raise UserError(
-            f"{path} is damaged, or is no cogmaps checkpoint. Restore it from a copy, or train again"
+            f"{path} is damaged, or is no cogmaps checkpoint. Restore it, or train again"
         ) from None
     return checkpoint

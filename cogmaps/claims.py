@@ -30,7 +30,9 @@ class Verdict:
     @property
     def holds(self) -> bool:
         low, high, value = self.bound.min, self.bound.max, self.value
-        return value is not None and (low is None or value >= low) and (high is None or value <= high)
+        return (
+            value is not None and (low is None or value >= low) and (high is None or value <= high)
+        )
 
     @property
     def word(self) -> str:

@@ -52,7 +52,11 @@ def _check(config: RunConfig) -> None:
 
 def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | None:
     fit(run, tracker)
-    return evaluate(run, run.folder.eval_dir, tracker) if then_evaluate else None
+    if not then_evaluate:
+        return None
+    evaluation = evaluate(run, run.folder.eval_dir, tracker)
+    run.folder.update_record()  # peak memory, now with the evaluation's
+    return evaluation
 
 
 def evaluate_stored(

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_module
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
@@ -40,7 +41,9 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
                 "as well as the shell, as in 'KEY=\"a=b\"'"
             ) from None
         if override.is_sweep_override() and not sweep:
-            raise UserError(f"{argument} gives several values. Use [a,b] for a list, or -m to sweep")
+            raise UserError(
+                f"{argument} gives several values. Use [a,b] for a list, or -m to sweep"
+            )
         overrides.append(override)
     return overrides
 
@@ -58,7 +61,7 @@ def lines(overrides: Sequence[Override]) -> list[str]:
 
 
 def flatten(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in node.items():
         is_section = isinstance(value, Mapping) and value
         flat |= flatten(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
@@ -103,7 +106,10 @@ def search_path(config_dir: Path | None) -> list[str]:
 
 
 def compose_train(arguments: Sequence[str], config_dir: Path | None = None) -> DictConfig:
-    with plain_errors(), initialize_config_module("configs", version_base="1.3"):
+    # Within a sweep, Hydra is already set up on the same configs.
+    running = GlobalHydra.instance().is_initialized()
+    setup = nullcontext() if running else initialize_config_module("configs", version_base="1.3")
+    with plain_errors(), setup:
         return compose("train", [*search_path(config_dir), *arguments])
 
 

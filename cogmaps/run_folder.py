@@ -1,11 +1,8 @@
 """A run's folder: it stands alone, can be moved, and is never overwritten."""
 
 import json
-import platform
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +12,7 @@ import yaml
 from cogmaps import catalogue
 from cogmaps.errors import UserError
 from cogmaps.files import write_atomically, write_json
+from cogmaps.provenance import peak_memory_mb, provenance
 from cogmaps.settings import RunConfig, validate
 
 FORMAT_VERSION = 1
@@ -68,7 +66,9 @@ class RunFolder:
         write_atomically(self.config_file, dump_config(config))
 
     def update_record(self, **changes: Any) -> None:
-        write_json(self.record_file, self.read_record() | changes)
+        record = self.read_record() | changes
+        peak = max(record.get("peak_memory_mb") or 0, peak_memory_mb()) or None
+        write_json(self.record_file, record | {"peak_memory_mb": peak})
 
     def read_record(self) -> dict[str, Any]:
         if not self.record_file.is_file():
@@ -111,28 +111,3 @@ class RunFolder:
 
 def dump_config(config: RunConfig) -> str:
     return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
-
-
-def provenance() -> dict[str, Any]:
-    """Library versions, and the commit when cogmaps runs from a checkout or came from a git URL."""
-    packages = ("cogmaps", "torch", "lightning", "hydra-core", "numpy", "scipy")
-    versions: dict[str, str | None] = {"python": platform.python_version()}
-    for package in packages:
-        found = next(iter(metadata.distributions(name=package)), None)
-        versions[package] = found.version if found else None
-    return {"versions": versions, "git_commit": _commit()}
-
-
-def _commit() -> str | None:
-    root = Path(__file__).parent.parent
-    if (root / ".git").exists():
-        command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--exclude=*"]
-        try:
-            return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
-        except FileNotFoundError:
-            return None
-    for found in metadata.distributions(name="cogmaps"):
-        origin = json.loads(found.read_text("direct_url.json") or "{}")
-        commit: str | None = origin.get("vcs_info", {}).get("commit_id")
-        return commit
-    return None

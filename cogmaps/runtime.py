@@ -28,7 +28,9 @@ def generator(seed: int, stream: Stream, *key: int) -> np.random.Generator:
 
 
 @contextmanager
-def torch_stream(seed: int, stream: Stream, *key: int, device: torch.device = CPU) -> Iterator[None]:
+def torch_stream(
+    seed: int, stream: Stream, *key: int, device: torch.device = CPU
+) -> Iterator[None]:
     """Let `nn` initialisers and dropout draw from a stream, leaving the caller's state as found."""
     number = int(generator(seed, stream, *key).integers(2**63))
     gpus = [device] if device.type == "cuda" else []

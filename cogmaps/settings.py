@@ -6,6 +6,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -33,6 +34,7 @@ class TrainerSettings(Settings):
 
 class OptimizerSettings(Settings):
     lr: PositiveFloat
+    weight_decay: NonNegativeFloat
     decay_start: NonNegativeInt
     decay_steps: PositiveInt
     final_fraction: Annotated[float, Field(gt=0, le=1)]

@@ -24,8 +24,9 @@ data:
   first_chunk_length: 16
   growth_steps: 0 # updates over which chunks grow from the first length to the full one
 
-optimizer: # Adam
+optimizer: # AdamW
   lr: 1e-3
+  weight_decay: 0.0
   decay_start: 0 # the rate is held until this update,
   decay_steps: 1 # then falls linearly for this many,
   final_fraction: 1.0 # to this share of lr, where it stays

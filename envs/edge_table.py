@@ -63,7 +63,7 @@ def _natural_order(name: str) -> tuple[list[str], str]:
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row's line number and its filled cells. Names stay text: 007 is not 7, nor NA missing."""
+    """Each row's line number and filled cells. Names stay text: 007 is not 7, nor NA missing."""
     top = find_header(lines)
     if top is None:
         raise WorldError("no header was found. Name the columns source, action and target")

@@ -80,6 +80,8 @@ def _cut(
         sources = (walks.inputs.observations, walks.inputs.actions, *walks.truth)
         taken = [source.numpy().take(steps) for source in sources]
         mine = (pool == p)[:, None]
-        columns = [np.where(mine, *x) for x in zip(taken, columns, strict=True)] if columns else taken
+        columns = (
+            [np.where(mine, *x) for x in zip(taken, columns, strict=True)] if columns else taken
+        )
     observations, actions, *truth = map(torch.from_numpy, columns)
     return Batch(Inputs(observations, actions, torch.from_numpy(resets)), Truth(*truth))

@@ -35,5 +35,7 @@ def parse_text_map(lines: list[str], start: str | None = None) -> Graph:
                 node = Node((c, len(rows) - 1 - r), None if symbol == "." else symbol)
                 cells[c, -r] = (f"r{r + 1}c{c + 1}", node)
                 if len(cells) > MAX_NODES:
-                    raise WorldError(f"it is over the limit of {MAX_NODES:,} nodes. Make it smaller")
+                    raise WorldError(
+                        f"it is over the limit of {MAX_NODES:,} nodes. Make it smaller"
+                    )
     return lattice(cells, COMPASS, start=start)

@@ -23,7 +23,11 @@ class LandmarkCorrection(nn.Module):
             # use the first as a mask, so that position only chooses among look-alikes.
             weights = attend(self.beta * (keys @ estimate[:, :, None])[..., 0], same_symbol)
             recalled = (weights[:, None] @ keys)[:, 0]
+        gate = self.gate_for(estimate, recalled) * same_symbol.any(dim=-1, keepdim=True)
+        return torch.lerp(estimate, recalled, gate)
+
+    def gate_for(self, estimate: Tensor, recalled: Tensor) -> Tensor:
         agreement = (recalled * estimate).sum(dim=-1, keepdim=True)
         scale = estimate.shape[-1] ** 0.5 / 2  # brings entries of a unit vector to order one
-        gate = self.gate(torch.cat([scale * estimate, scale * recalled, 3 * agreement], dim=-1))
-        return torch.lerp(estimate, recalled, gate * same_symbol.any(dim=-1, keepdim=True))
+        gate: Tensor = self.gate(torch.cat([scale * estimate, scale * recalled, 3 * agreement], -1))
+        return gate

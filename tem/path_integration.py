@@ -54,7 +54,7 @@ def integrate_plain(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
 
 def integrate(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
     """`integrate_plain`, without autograd's bookkeeping at each step."""
-    path: Tensor = _Integrate.apply(g, transitions, actions)
+    path: Tensor = _Integrate.apply(g, transitions, actions)  # type: ignore[no-untyped-call]
     return path
 
 

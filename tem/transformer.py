@@ -26,10 +26,11 @@ class TEMt(GradientModel):
         spec: Spec,
         n_modules: PositiveInt = 2,
         module_size: Annotated[int, Field(ge=2)] = 48,
-        beta: PositiveFloat = 10.0,
+        beta: PositiveFloat = 16.0,
+        first_module_weight: PositiveFloat = 3.0,
         match_threshold: Annotated[float, Field(gt=0)] = 0.9,
         p_units: PositiveInt = 128,
-        equal_step_weight: NonNegativeFloat = 2.0,
+        equal_step_weight: NonNegativeFloat = 6.0,
         landmarks: bool = False,
         landmark_beta: PositiveFloat = 4.0,
     ) -> None:
@@ -39,6 +40,9 @@ class TEMt(GradientModel):
         # Jumps along a line or moves in a tree have no common length to preserve.
         self.equal_step_weight = equal_step_weight if spec.equal_moves else 0.0
         self.integrator = PathIntegrator(len(spec.actions), n_modules, module_size)
+        shares = torch.tensor([first_module_weight] + [1.0] * (n_modules - 1))
+        self.key_scale: Tensor
+        self.register_buffer("key_scale", (shares / shares.sum()).sqrt()[:, None], persistent=False)
         size = n_modules * module_size
         self.correction = LandmarkCorrection(size, landmark_beta) if landmarks else None
 
@@ -68,7 +72,9 @@ class TEMt(GradientModel):
             estimate = g = integrate(g, transitions, actions)
             queries = keys = self._key(g)
         else:
-            estimate, g = self._integrate_with_landmarks(g, transitions, actions, symbols, old, alive)
+            estimate, g = self._integrate_with_landmarks(
+                g, transitions, actions, symbols, old, alive
+            )
             queries, keys = self._key(estimate), self._key(g)
 
         memory = old.extend(keys, symbols, torch.ones_like(symbols, dtype=torch.bool))
@@ -95,9 +101,11 @@ class TEMt(GradientModel):
         )
 
     def _key(self, g: Tensor) -> Tensor:
-        """Modules side by side, scaled to unit length."""
-        key: Tensor = g.flatten(-2) / self.n_modules**0.5
-        return key
+        """Modules side by side, each scaled to its share of a key of unit length.
+
+        With equal shares, two modules of one spacing shear away from hexagons in order to differ.
+        """
+        return (g * self.key_scale).flatten(-2)
 
     def _integrate_with_landmarks(
         self,
@@ -151,7 +159,7 @@ def equal_step_penalty(g: Tensor, moved: Tensor) -> Tensor:
     distance = rearrange(2 - 2 * (g[:, 1:] * g[:, :-1]).sum(dim=-1), "b t m -> m b t")
     mean = _mean_over(distance, moved[:, 1:])
     variance = _mean_over((distance - mean[:, None, None]) ** 2, moved[:, 1:])
-    return (variance / (mean.detach() ** 2 + FLOOR)).mean()
+    return (variance / (mean**2 + FLOOR)).mean()
 
 
 def _mean_over(values: Tensor, steps: Tensor) -> Tensor:

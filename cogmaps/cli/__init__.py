@@ -69,7 +69,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.path.append(str(folder.resolve()))
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            status: int = importlib.import_module(f"cogmaps.cli.{command}").run(options)
+            module = "listing" if command == "list" else command  # a `list` would hide the builtin
+            status: int = importlib.import_module(f"cogmaps.cli.{module}").run(options)
         return status
     except (UserError, WorldError) as error:
         _say(f"error: {error}")

@@ -68,8 +68,7 @@ class Accuracy(Probe):
                 )
         findings.tables["coverage"] = pd.DataFrame(rows)
         findings.tables["experience"] = pd.DataFrame(
-            {"step": time[0]}
-            | {name: right.mean(axis=0) for name, right in correct.items()}
+            {"step": time[0]} | {name: right.mean(axis=0) for name, right in correct.items()}
         )
         return findings
 

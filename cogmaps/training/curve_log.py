@@ -23,11 +23,11 @@ class Curves(Callback):
         curves = read_curves(self.path)
         self._rewrite(curves[curves["step"] <= trainer.global_step])
 
-    def on_train_batch_end(self, trainer: Trainer, learner: Any, *_: Any, **__: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, pl_module: Any, *_: Any, **__: Any) -> None:
         step = trainer.global_step
         if step % self.every and step != trainer.max_steps:
             return
-        row = {"step": step} | {name: x.item() for name, x in learner.terms.items()}
+        row = {"step": step} | {k: float(f"{x.item():.7g}") for k, x in pl_module.terms.items()}
         if list(row) == self.columns:
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(",".join(map(str, row.values())) + "\n")

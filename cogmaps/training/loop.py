@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from lightning import Callback, Trainer
-from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 
 from cogmaps.errors import Stopped
 from cogmaps.loading import Run
@@ -17,8 +17,8 @@ from cogmaps.modeling import GradientModel
 from cogmaps.runtime import cpu_threads, pick_device
 from cogmaps.tracking import Tracker
 from cogmaps.training.curve_log import Curves
-from cogmaps.training.progress import ProgressBar
 from cogmaps.training.module import Learner
+from cogmaps.training.progress import ProgressBar
 from cogmaps.training.saving import AtomicCheckpointIO, Saver
 
 

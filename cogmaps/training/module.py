@@ -41,7 +41,8 @@ class Learner(lightning.LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         if isinstance(self.model, GradientModel):
-            return torch.optim.Adam(self.model.parameters(), lr=self.config.optimizer.lr)
+            rate, decay = self.config.optimizer.lr, self.config.optimizer.weight_decay
+            return torch.optim.AdamW(self.model.parameters(), lr=rate, weight_decay=decay)
         return None  # Lightning then counts steps with a stand-in
 
     def training_step(self, batch: Batch) -> dict[str, Any] | None:
@@ -50,7 +51,9 @@ class Learner(lightning.LightningModule):
         carry = {name: x.to(self.device) for name, x in carry.items()}
         descends = isinstance(model, GradientModel)
         with (
-            torch_stream(self.config.seed, Stream.UPDATE, self.global_rank, step, device=self.device),
+            torch_stream(
+                self.config.seed, Stream.UPDATE, self.global_rank, step, device=self.device
+            ),
             torch.set_grad_enabled(descends),
         ):
             output = model(batch.inputs, carry)

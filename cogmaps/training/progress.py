@@ -32,8 +32,8 @@ class ProgressBar(Callback):
         )
         self.bar.start()
 
-    def on_train_batch_end(self, trainer: Trainer, learner: Any, *_: Any, **__: Any) -> None:
-        step, total, loss = trainer.global_step, trainer.max_steps, learner.terms["loss"].item()
+    def on_train_batch_end(self, trainer: Trainer, pl_module: Any, *_: Any, **__: Any) -> None:
+        step, total, loss = trainer.global_step, trainer.max_steps, pl_module.terms["loss"].item()
         self.bar.update(self.task, completed=step, loss=loss)
         if self.bar.disable and step % max(total // 10, 10) == 0:
             left = self.bar.tasks[0].time_remaining or 0

@@ -1,0 +1,77 @@
+"""`cogmaps reproduce`: each claim over several seeds, judged by the median."""
+
+import json
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from cogmaps import catalogue, results
+from cogmaps.claims import judge, show
+from cogmaps.errors import UserError, suggest
+from cogmaps.run_folder import RunFolder
+
+
+def run(options: Namespace) -> int:
+    experiments = catalogue.options("experiment")
+    names = list(dict.fromkeys(options.names or experiments))
+    for name in names:
+        if name not in experiments:
+            raise UserError(f"there is no experiment called {name!r}. {suggest(name, experiments)}")
+    words = [word.strip() for word in options.seeds.split(",")]
+    if not all(word.isdecimal() for word in words) or len(set(map(int, words))) < len(words):
+        raise UserError(f"cannot use --seeds {options.seeds}. Give distinct numbers, as in 0,1,2")
+    if options.jobs < 1:
+        raise UserError(f"cannot use --jobs {options.jobs}. Give 1 or more")
+    seeds = list(map(int, words))
+    out = options.out or Path(f"runs/reproduce_{datetime.now():%Y-%m-%d_%H-%M-%S}")
+    folders = {
+        (name, seed): RunFolder(out / f"{name}_seed{seed}") for name in names for seed in seeds
+    }
+    for folder in folders.values():
+        folder.check_unused()
+    print(f"{len(folders)} runs under {out}", flush=True)
+
+    all_hold = True
+    pool = ThreadPoolExecutor(options.jobs)
+    try:
+        pending = {key: pool.submit(_train, *key, folder) for key, folder in folders.items()}
+        for name in names:
+            runs = [pending[name, seed].result() for seed in seeds]
+            expect = folders[name, seeds[0]].read_config().expect
+            print(f"\n{name} (seeds {options.seeds})")
+            for verdict in judge(expect, [one["metrics"] for one in runs]):
+                all_hold &= verdict.holds
+                print(
+                    f"  {verdict.word:<6}{verdict.metric:<32}{verdict.condition:<9}"
+                    f"median {show(verdict.value)} of {', '.join(map(show, verdict.values))}",
+                    flush=True,
+                )
+            if options.record:
+                results.record(options.record, name, runs, options.jobs)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return 0 if all_hold else 1
+
+
+def _train(name: str, seed: int, folder: RunFolder) -> dict[str, Any]:
+    """A process of its own, so that time and memory are what a user would see."""
+    command = [sys.executable, "-m", "cogmaps", "train", f"experiment={name}", f"seed={seed}"]
+    command += [f"run_dir={folder.path.resolve()}", "trainer.progress_bar=false"]
+    began = time.monotonic()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        last = (done.stderr.strip().splitlines() or ["it was killed"])[-1]
+        raise UserError(f"{name} failed at seed {seed}: {last}")
+    seconds, record = round(time.monotonic() - began), folder.read_record()
+    print(f"{name} seed {seed} took {seconds} s", file=sys.stderr)
+    return {
+        "seed": seed,
+        "seconds": seconds,
+        "record": record,
+        "metrics": json.loads((folder.eval_dir / "metrics.json").read_bytes()),
+    }

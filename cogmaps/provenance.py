@@ -1,0 +1,58 @@
+"""The code and the machine behind a run."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+
+def provenance() -> dict[str, Any]:
+    """Library versions, and the commit when cogmaps runs from a checkout or came from a git URL."""
+    packages = ("cogmaps", "torch", "lightning", "hydra-core", "numpy", "scipy")
+    versions: dict[str, str | None] = {"python": platform.python_version()}
+    for package in packages:
+        found = next(iter(metadata.distributions(name=package)), None)
+        versions[package] = found.version if found else None
+    return {"versions": versions, "git_commit": _commit()}
+
+
+def _commit() -> str | None:
+    root = Path(__file__).parent.parent
+    if (root / ".git").exists():
+
+        def git(*arguments: str) -> str:
+            command = ["git", "--no-optional-locks", "-C", str(root), *arguments]
+            return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+        if not shutil.which("git") or not (head := git("rev-parse", "--short=12", "HEAD")):
+            return None
+        # Recording one claim's result changes docs/, which must not taint the next claim's.
+        edits = git("status", "--porcelain", "--untracked-files=no", "--", ":!docs", ":!*.md")
+        return f"{head}-dirty" if edits else head
+    for found in metadata.distributions(name="cogmaps"):
+        origin = json.loads(found.read_text("direct_url.json") or "{}")
+        commit: str | None = origin.get("vcs_info", {}).get("commit_id")
+        return commit
+    return None
+
+
+def peak_memory_mb() -> int:
+    """The most resident memory that this process has held; 0 where the system does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
+
+
+def processor() -> str:
+    about = Path("/proc/cpuinfo")
+    lines = about.read_text().splitlines() if about.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return f"{names[0] if names else platform.processor() or 'CPU'}, {os.cpu_count()} cores"

@@ -1,0 +1,54 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cogmaps import results
+from cogmaps.claims import judge
+from cogmaps.cli import main
+from cogmaps.settings import Bound
+
+
+@pytest.mark.parametrize(
+    ("values", "bound", "holds"),
+    [
+        ([0.1, 0.9, 0.95], Bound(min=0.9), True),
+        ([0.8, 0.89, 1.0], Bound(min=0.9), False),
+        ([0.0, 0.05, 1.0], Bound(max=0.05), True),
+        ([0.5], Bound(min=0.1, max=0.4), False),
+        ([1.0, 1.0, None], Bound(min=0.9), False),
+        ([None], Bound(max=0.05), False),
+    ],
+)
+def test_the_median_is_judged_and_undefined_never_holds(values, bound, holds):
+    (verdict,) = judge({"m": bound}, [{"m": value} for value in values])
+    assert verdict.holds == holds
+
+
+def test_reproduce_prints_every_seed_records_a_miss_and_exits_non_zero(tiny, monkeypatch, capsys):
+    real = subprocess.run
+
+    def briefly(command, **options):
+        if command[1:3] != ["-m", "cogmaps"]:
+            return real(command, **options)
+        return subprocess.CompletedProcess(command, main([*command[3:], *tiny()]))
+
+    monkeypatch.setattr(subprocess, "run", briefly)
+    assert main(["reproduce", "tem_t_hex", "--seeds", "4,7", "--out", "o", "--record", "docs"]) == 1
+    runs = [json.loads(Path(f"o/tem_t_hex_seed{s}/eval/metrics.json").read_text()) for s in (4, 7)]
+    scores = [run["zero_shot_accuracy"] for run in runs]
+    shown = f"{scores[0]:.4f}, {scores[1]:.4f}"
+    assert f"median {sum(scores) / 2:.4f} of {shown}" in capsys.readouterr().out
+    assert f"| {shown} | MISS |" in Path("docs/results.md").read_text()
+
+
+def test_reproduce_names_a_mistake(refused):
+    assert "Did you mean tem_t_line?" in refused("reproduce", "tem_t_lin")
+    assert "distinct numbers" in refused("reproduce", "--seeds", "0,0")
+
+
+def test_the_results_page_is_what_the_stored_results_give(root):
+    page = results.render(root / "docs")
+    assert (root / "docs" / "results.md").read_text(encoding="utf-8") == page
+    assert "not run" not in page

@@ -1,0 +1,138 @@
+import json
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+
+import cogmaps
+from cogmaps import catalogue
+from cogmaps.cli import main
+
+EVERY_CONFIG = [
+    [f"{group}={name}", *(["world.path=maze.txt"] if name == "file" else [])]
+    for group in ("experiment", "model", "world")
+    for name in catalogue.options(group)
+]
+RESIZED = [
+    ["world=hex", "world.sides=[2,4]", "model.n_modules=3"],
+    ["world=square", "world.sides=[2]", "model.n_modules=1", "data.batch_size=1"],
+    [
+        "world=torus",
+        "world.sides=[3]",
+        "world.stay=true",
+        "model=tem_t_landmarks",
+        "model.n_modules=4",
+    ],
+    ["world=family_tree", "world.generations=[2]", "model.n_modules=5"],
+]
+
+
+def one_step(settings, run_dir, accelerator):
+    Path("maze.txt").write_text("..\n.a")
+    fixed = [f"run_dir={run_dir}", f"trainer.accelerator={accelerator}", "trainer.max_steps=1"]
+    assert main(["train", *settings, *fixed, "evaluate=false"]) == 0
+    return float(Path(run_dir, "metrics.csv").read_text().splitlines()[1].split(",")[1])
+
+
+@pytest.mark.parametrize("settings", EVERY_CONFIG + RESIZED, ids=" ".join)
+def test_every_config_takes_a_step(settings):
+    assert 0 < one_step(settings, "run", "cpu") < 100
+    adam = torch.load("run/checkpoints/last.ckpt", weights_only=True)["optimizer_states"][0]
+    assert all(state["exp_avg"].any() for state in adam["state"].values())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("settings", EVERY_CONFIG + RESIZED, ids=" ".join)
+def test_every_config_takes_the_same_step_on_cuda(settings):
+    losses = [one_step(settings, device, device) for device in ("cpu", "cuda")]
+    assert losses[0] == pytest.approx(losses[1], rel=1e-3)
+    cpu, cuda = (
+        torch.load(f"{device}/checkpoints/last.ckpt", "cpu", weights_only=True)["optimizer_states"]
+        for device in ("cpu", "cuda")
+    )
+    torch.testing.assert_close(cpu[0]["state"], cuda[0]["state"], rtol=1e-2, atol=1e-5)
+
+
+@pytest.mark.gpu
+def test_a_run_resumes_and_is_evaluated_on_cuda(train):
+    train("run", "trainer.accelerator=auto")
+    assert main(["train", "resume=run", "trainer.max_steps=12"]) == 0
+    assert json.loads(Path("run/run.json").read_text())["device"] == torch.cuda.get_device_name()
+    assert main(["evaluate", "run=run", "trainer.accelerator=cpu", "out=cpu"]) == 0
+    a, b = (json.loads(Path(out, "metrics.json").read_text()) for out in ("run/eval", "cpu"))
+    assert a["revisit_accuracy"] == pytest.approx(b["revisit_accuracy"], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["model.bta=3"], "Did you mean model.beta?"),
+        (["+model.bta=3"], "Did you mean model.beta?"),
+        (["++trainer.max_step=3"], "Did you mean trainer.max_steps?"),
+        (["+sed=3"], "Did you mean seed?"),
+        (["max_steps=3"], "Did you mean trainer.max_steps?"),
+        (["+world.side=[3]"], "Did you mean world.sides?"),
+        (["+probe.cells.max_lenght=3"], "Did you mean probe.cells.max_length?"),
+        (["wrld=square"], "Did you mean world?"),
+        (["world=sqare"], "Did you mean square?"),
+        (["experiment=tem_t_hx"], "Did you mean tem_t_hex?"),
+        (["-m", "world=square,toruss"], "Did you mean torus?"),
+        (["-m", "model.bta=1,2"], "Did you mean model.beta?"),
+        (["-m", "seed=0,1", "run_dir=x"], "hydra.sweep.dir"),
+        (["seed=0,1"], "-m to sweep"),
+        (["seed"], "KEY=VALUE"),
+        (["seed=-1"], "seed=-1"),
+        (["evaluate=maybe"], "true or false"),
+        (["trainer.max_steps=ten"], "trainer.max_steps='ten'"),
+        (["optimizer.lr=nan"], "optimizer.lr"),
+        (["data.walk_chunks=[3,1]"], "[fewest,most]"),
+        (["model.n_modules=0"], "greater than 0"),
+        (["world.sides=[]"], "at least 1"),
+        (["world.sides=[500]"], "limit is 5,000"),
+        (["model._target_=no.Such"], "cannot be imported"),
+        (["world=file"], "Add world.path=VALUE"),
+        (["world=file", "world.path=absent.txt"], "No such file"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_nothing_behind(refused, settings, message):
+    assert message in refused("train", *settings)
+    assert not list(Path().iterdir())
+
+
+def test_a_model_and_a_world_that_do_not_fit_are_refused(refused, own_code):
+    line = refused("train", "model=noisy", "model._target_=own_models.ForArenas", *own_code)
+    assert "takes arena worlds, and this is a graph world" in line
+
+
+def test_bounds_are_dropped_with_the_model_or_world_and_other_changes_are_noted(
+    train, finished_run
+):
+    config = cogmaps.load(finished_run)[1]
+    assert config["expect"]["g/grid_fraction"]["min"] == 0.4
+    assert "trainer.max_steps=10" in config["experiment"]["changes"]
+    config = cogmaps.load(train("square", "world=square"))[1]
+    assert (config["expect"], config["experiment"]["name"]) == ({}, None)
+
+
+@pytest.mark.parametrize("name", catalogue.options("experiment"))
+def test_an_experiment_selects_groups_and_bounds_real_metrics_with_a_control(name, finished_run):
+    content = catalogue.options("experiment")[name].content
+    assert set(content) == {"defaults", "experiment", "expect"}
+    assert content["experiment"]["name"] == name
+    assert set(content["expect"]) <= set(
+        json.loads((finished_run / "eval/metrics.json").read_text())
+    )
+    assert any("max" in bound for bound in content["expect"].values())
+
+
+def test_list_has_a_line_for_each_option(capsys):
+    assert main(["list"]) == 0
+    listed = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[0] == " "]
+    assert sorted(listed) == sorted(settings[0].split("=")[1] for settings in EVERY_CONFIG)
+
+
+def test_cfg_prints_the_settings_without_training(capsys):
+    assert main(["train", "model.beta=3", "--cfg", "job"]) == 0
+    assert yaml.safe_load(capsys.readouterr().out)["model"]["beta"] == 3
+    assert not list(Path().iterdir())

@@ -1,0 +1,189 @@
+import json
+import shutil
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from cogmaps.cli import main
+from cogmaps.evaluation.accuracy import Accuracy
+from cogmaps.evaluation.cells import Cells
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling import Model, Output
+from envs.lattices import Hexagonal, Square
+
+
+class Agent(Model):
+    """Dead reckoning in a square room, remembering symbols by node or by edge."""
+
+    MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (0, 0)])
+
+    def __init__(self, by):
+        super().__init__()
+        self.by = by
+
+    def initial_state(self, batch_size):
+        return {"where": np.zeros((batch_size, 2), int), "seen": [{} for _ in range(batch_size)]}
+
+    def forward(self, inputs, state, silence=None):
+        guesses = torch.full(inputs.actions.shape, 45)  # no symbol: always wrong
+        for (i, t), action in np.ndenumerate(inputs.actions.numpy()):
+            first = t == 0 and bool(inputs.resets[i])
+            state["where"][i] += self.MOVES[4 if first else action]
+            key = (*state["where"][i], 0 if self.by == "node" else -1 if first else action)
+            guesses[i, t] = state["seen"][i].get(key, 45)
+            state["seen"][i][key] = inputs.observations[i, t]
+        return Output(torch.nn.functional.one_hot(guesses, 46).float().log(), {}, state)
+
+
+def measure(by, n_walks=30, length=270):
+    probe = Accuracy(n_walks, length)
+    world = Square([4, 6], stay=True)
+    return probe.measure(probe.protocol(Agent(by), world, np.random.default_rng(0), "cpu"))
+
+
+@pytest.mark.parametrize("by", ["node", "edge"])
+def test_real_agents_score_what_the_ideal_ones_are_credited_with(by):
+    found = measure(by)
+    for kind in ("zero_shot", "early_zero_shot", "loop_closure", "revisit"):
+        accuracy = found.metrics[f"{kind}_accuracy"]
+        assert accuracy == (by == "node") or (by, kind) == ("edge", "revisit")
+        credited = found.baselines[f"{by}_agent/{kind}_accuracy"]
+        assert credited == pytest.approx(accuracy + (1 - accuracy) / 45)
+    curve = found.tables["coverage"].dropna(subset="model")
+    np.testing.assert_allclose(curve[f"{by}_agent"], curve["model"] + (1 - curve["model"]) / 45)
+
+
+def test_events_of_a_walk_counted_by_hand():
+    # A 2 x 2 room: a b (stay) a b c d a. Back to a is zero-shot, and the last step closes a loop.
+    behaviour = {
+        "moved": "01011111",
+        "node_seen": "00111001",
+        "edge_seen": "00001000",
+        "link_seen": "00011000",
+    }
+    behaviour = {name: np.array([[c == "1" for c in flags]]) for name, flags in behaviour.items()}
+    behaviour |= {"observations": np.zeros((1, 8)), "predictions": np.array([[0] * 7 + [1]])}
+    found = Accuracy(early_steps=4).measure(Recording({}, behaviour, [Square([2]).largest], 45))
+    assert found.metrics == {
+        "zero_shot_accuracy": 0.5,
+        "zero_shot_events": 2,
+        "early_zero_shot_accuracy": 1,
+        "early_zero_shot_events": 1,
+        "loop_closure_accuracy": 0,
+        "loop_closure_events": 1,
+        "revisit_accuracy": 0.75,
+        "revisit_events": 4,
+    }
+
+
+def test_planted_cells_on_a_hexagon_are_told_apart():
+    world, rng = Hexagonal([7]), np.random.default_rng(0)
+    graph = world.largest
+    nodes = world.walks_on(graph, 1, 4000, rng).truth.nodes.numpy()
+    xy = graph.positions[nodes[0]]
+    angles = np.radians([10, 70, 130])
+    waves = np.cos(4 * np.pi / (3**0.5 * 5) * xy @ np.stack([np.cos(angles), np.sin(angles)]))
+    grid, bump = np.maximum(waves.sum(1), 0), np.exp(-(xy**2).sum(1) / 6)
+    fleeting = grid * (np.arange(4000) < 2000) + 0.01 * rng.random(4000)
+    units = [grid, bump, waves[:, 0] + 1, fleeting, np.full(4000, 0.1), np.zeros(4000)]
+    activity = np.stack([*units, *rng.random((60, 4000))], axis=1)[None].astype(np.float32)
+    found = Cells().measure(Recording({"h": activity}, {"nodes": nodes}, [graph], 45))
+    assert found.units["type"].tolist() == ["grid"] + ["none"] * 65
+    assert found.units["grid_spacing"][0] == pytest.approx(5, rel=0.03)
+    assert found.units["peak_node"][1] == "q0r0"
+    assert found.units["grid_score"][3] > 0.8  # only its instability rules it out
+    assert found.units["grid_score"][4:6].isna().all()
+    assert found.metrics["h/grid_fraction"] == 1 / 66
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_run_folder_has_its_promised_files(finished_run):
+    record = json.loads((finished_run / "run.json").read_text())
+    assert (record["format_version"], record["status"], record["device"]) == (1, "finished", "cpu")
+    assert {"versions", "git_commit", "wall_time"} <= set(record)
+    cells = pd.read_csv(finished_run / "eval" / "cells.csv")
+    maps = np.load(finished_run / "eval" / "maps.npz")
+    assert cells.groupby("layer").size().to_dict() == {"g": 12, "p": 4}
+    assert {name: maps[name].shape for name in maps} == {"g": (12, 14, 15), "p": (4, 14, 15)}
+    metrics = json.loads((finished_run / "eval" / "metrics.json").read_text())
+    assert all(value is None or isinstance(value, int | float) for value in metrics.values())
+
+
+def test_the_report_shows_each_verdict_and_needs_no_network(finished_run):
+    page = Page(finished_run / "eval" / "report.html")
+    links = [
+        url for _, attributes in page.tags for k, url in attributes.items() if k in ("src", "href")
+    ]
+    assert all(url.startswith(("data:", "#")) for url in links)
+    ids = {f"#{attributes.get('id')}" for _, attributes in page.tags}
+    assert {url for url in links if url[0] == "#"} <= ids
+    verdicts = [a["class"] for _, a in page.tags if a.get("class") in ("holds", "MISS")]
+    assert len(verdicts) == 5
+    assert verdicts[0] == "MISS"
+    assert sum(tag == "img" for tag, _ in page.tags) == len(list(finished_run.rglob("*.png")))
+
+
+def test_users_names_stay_text_and_undefined_metrics_are_null(train):
+    names = ["=1+1", "<script>alert(1)</script>", "${oc.env:HOME}", "巣 $x^"]
+    rows = [f"{a},<b>go</b>,{b},{a}" for a, b in zip(names, [*names[1:], names[0]], strict=True)]
+    Path("loop.csv").write_text("\n".join(["source,action,target,symbol", *rows]), encoding="utf-8")
+    settings = ["world=file", "world.path=loop.csv", "probe.accuracy.length=3"]
+    train("run", *settings, evaluate=True, without=("world.",))
+    page = Page("run/eval/report.html")
+    assert all(name in page.text for name in [*names, "<b>go</b>"])
+    assert sum(tag == "script" for tag, _ in page.tags) == 1
+    peaks = set(pd.read_csv("run/eval/cells.csv")["peak_node"].dropna())
+    assert "'=1+1" in peaks
+    assert peaks <= {"'=1+1", *names[1:]}
+    metrics = json.loads(Path("run/eval/metrics.json").read_text())
+    assert (metrics["zero_shot_events"], metrics["zero_shot_accuracy"]) == (0, None)
+    assert metrics["g/grid_fraction"] is None
+
+
+def test_another_world_gets_its_own_folder_and_actions_match_by_name(train, refused):
+    train("run", "world=square", "world.sides=[2]", "probe.cells.max_length=50", evaluate=True)
+    before = Path("run/eval/metrics.json").read_text()
+    # The same room as a table, whose actions sort into another order.
+    rows = ["0,east,1", "0,north,2", "1,west,0", "1,north,3", "2,east,3", "2,south,0", "3,west,2"]
+    Path("room.csv").write_text("\n".join(["source,action,target", *rows, "3,south,1"]))
+    assert main(["evaluate", "run=run", "world=file", "world.path=room.csv"]) == 0
+    assert Path("run/eval/metrics.json").read_text() == before
+    (other,) = Path("run").glob("eval_*")
+    assert json.loads((other / "metrics.json").read_text())["revisit_events"] == 4 * 56
+    assert "never learned the action" in refused("evaluate", "run=run", "world=hex")
+    assert "Did you mean world.sides?" in refused("evaluate", "run=run", "world.side=[3]")
+
+
+def test_renumbering_actions_keeps_their_meaning():
+    world = Square([3])
+    names = ("west", "up", "south", "east", "north")
+    walks = [
+        w.walks(2, 30, np.random.default_rng(0))[0] for w in (world, world.with_actions(names))
+    ]
+    own, renumbered = (walk.inputs.actions[:, 1:].numpy() for walk in walks)
+    assert (np.array(world.spec.actions)[own] == np.array(names)[renumbered]).all()
+
+
+def test_evaluating_again_gives_the_same_numbers(finished_run):
+    shutil.copytree(finished_run, "run", ignore=shutil.ignore_patterns("eval"))
+    assert main(["evaluate", "run=run"]) == 0
+    assert (
+        Path("run/eval/metrics.json").read_text()
+        == (finished_run / "eval/metrics.json").read_text()
+    )
