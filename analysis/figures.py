@@ -15,9 +15,9 @@ from analysis.rate_maps import Floats
 WIDTH = 10.0  # inches
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 COLOURS = {
-    "trained": "#0072B2",
+    "trained": "#56B4E9",
     "untrained": "#999999",
-    "node agent": "#009E73",
+    "node agent": "#000000",
     "edge agent": "#E69F00",
 }
 
@@ -66,7 +66,8 @@ def accuracy_curves(tables: Mapping[str, pd.DataFrame]) -> Figure:
     for axes, (x_label, table) in zip(panels, tables.items(), strict=True):
         for name in table.columns:
             style = ("--" if "agent" in name else "-") + ("o" if len(table) <= 10 else "")
-            axes.plot(table.index, table[name], style, ms=3, label=name, color=COLOURS.get(name))
+            width = 4 if name == "trained" else 1.5  # a good model lies under the node agent
+            axes.plot(table[name], style, ms=3, lw=width, label=name, color=COLOURS.get(name))
         axes.set(xlabel=x_label, ylim=(0, 1.03), xlim=(0, max(1, table.index.max())))
         _tidy(axes)
     panels[0].set_ylabel("accuracy")
@@ -82,7 +83,7 @@ def training_curves(curves: pd.DataFrame) -> Figure:
     for k, name in enumerate(curves.columns):
         axes = figure.add_subplot(n_rows, n_columns, k + 1)
         values = curves[name].dropna()
-        axes.plot(values, marker="o" if len(values) < 20 else "", lw=1, color=COLOURS["trained"])
+        axes.plot(values, marker="o" if len(values) < 20 else "", lw=1, color="#0072B2")
         if (values > 0).all() and values.max() > 30 * values.min():
             axes.set_yscale("log")
         axes.set_title(name.replace("_", " "), fontsize=10)

@@ -20,6 +20,7 @@ class Verdict:
     metric: str
     bound: Bound
     values: tuple[float | None, ...]  # one for each seed
+    measured: bool  # false when the probe that gives the metric was left out
 
     @property
     def value(self) -> float | None:
@@ -36,7 +37,7 @@ class Verdict:
 
     @property
     def word(self) -> str:
-        return "holds" if self.holds else "MISS"
+        return "holds" if self.holds else "MISS" if self.measured else "unmeasured"
 
     @property
     def condition(self) -> str:
@@ -46,7 +47,7 @@ class Verdict:
 
 def judge(expect: Mapping[str, Bound], runs: Sequence[Metrics]) -> list[Verdict]:
     return [
-        Verdict(metric, bound, tuple(run.get(metric) for run in runs))
+        Verdict(metric, bound, tuple(run.get(metric) for run in runs), metric in runs[0])
         for metric, bound in expect.items()
     ]
 

@@ -39,7 +39,7 @@ def new_config(
 
     written, chosen = composed("experiment"), composed("experiment", "model", "world")
     if any(written[group] != chosen[group] for group in ("model", "world")):
-        own = {k: v for k, v in values["expect"].items() if k not in written["expect"]}
+        own = {k: v for k, v in values["expect"].items() if v != written["expect"].get(k)}
         return validate(RunConfig, values | NO_CLAIM | {"expect": own})
     experiment = values["experiment"] | {"changes": _changes(written, values)}
     return validate(RunConfig, values | {"experiment": experiment})
@@ -59,10 +59,12 @@ def changed_config(
     for override in [*groups, *(o for o in overrides if o not in groups)]:
         key = override.key_or_group
         check_key(override, values, also)
-        if key.split(".")[0] not in allowed or override.is_delete():
+        if not (key in allowed or key.split(".")[0] in allowed) or override.is_delete():
             raise UserError(f"{key} is fixed by the stored run. Change only {', '.join(allowed)}")
         if key == "trainer":
             values[key] = fresh[key] | {"max_steps": stored.trainer.max_steps}
+        elif key == "probe":
+            values[key] = {name: before[key].get(name, node) for name, node in fresh[key].items()}
         elif override in groups:
             values[key] = fresh[key]
         else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cogmaps.building import build_pair
 from cogmaps.errors import UserError
-from cogmaps.evaluation.runner import Evaluation, build_probes, evaluate
+from cogmaps.evaluation.runner import Evaluation, build_probes, check_bounds, evaluate
 from cogmaps.loading import Run, load_run, moved
 from cogmaps.run_folder import RunFolder
 from cogmaps.runtime import pick_device
@@ -20,8 +20,10 @@ def train(config: RunConfig, run_dir: Path, then_evaluate: bool = True) -> Evalu
     folder.check_unused()
     world, model = build_pair(config)
     _check(config)
+    run = Run(folder, config, world, model, step=0)
+    check_bounds(run)
     with folder.locked(), tracking(config, folder.path) as tracker:
-        run = Run(folder, folder.create(config), world, model, step=0)
+        run.config = folder.create(config)
         return _finish(run, tracker, then_evaluate)
 
 
@@ -42,6 +44,8 @@ def resume(
         with tracking(config, folder.path) as tracker:
             run.config = config
             folder.write_config(config)
+            if config.trainer.max_steps > run.step and folder.eval_dir.exists():
+                folder.set_evaluation_aside(run.step)
             return _finish(run, tracker, then_evaluate)
 
 
@@ -51,6 +55,7 @@ def _check(config: RunConfig) -> None:
 
 
 def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | None:
+    print(f"run: {run.folder.path}\nworld: {run.world.describe()}", flush=True)
     fit(run, tracker)
     if not then_evaluate:
         return None

@@ -27,7 +27,15 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
     for argument in arguments:
         key, _, value = argument.partition("=")
         key = "run_dir" if key == "hydra.run.dir" else key
-        if key.lstrip("+") in VERBATIM and value != "null" and not value.startswith(("'", '"')):
+        if "=" not in argument and not argument.startswith("~"):
+            raise UserError(f"cannot read {argument!r}. Write KEY=VALUE, as in run=DIR or seed=1")
+        if argument == "experiment=null":
+            argument, key = "~experiment", "~experiment"
+        elif value == "null" and key in (*GROUPS, "resume"):
+            raise UserError(f"{key} cannot be null. Name one, or leave it out")
+        elif key == "world" and "." in value:
+            raise UserError(f"to read a file, write world=file world.path={value}")
+        elif key.lstrip("+") in VERBATIM and value != "null" and not value.startswith(("'", '"')):
             if not value:
                 raise UserError(f"{key} has no value. Write {key}=VALUE")
             parts = value.split(",") if sweep and key != "hydra.sweep.dir" else [value]
@@ -44,6 +52,12 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
             raise UserError(
                 f"{argument} gives several values. Use [a,b] for a list, or -m to sweep"
             )
+        if (
+            key in GROUPS
+            and not override.is_sweep_override()
+            and not isinstance(override.value(), str | list)
+        ):
+            raise UserError(f"there is no {key} called {value}. Run `cogmaps list`")
         overrides.append(override)
     return overrides
 
@@ -74,9 +88,11 @@ def check_key(override: Override, config: Mapping[str, Any], also: Sequence[str]
     if key.startswith(("hydra.", "hydra/")) or any(f"{k}.".startswith(f"{key}.") for k in known):
         return
     adds = override.is_add() or override.is_force_add()
-    if adds and key.startswith(("model.", "world.", "probe.", "expect.")):
-        return  # checked against the signature of the class when it is built
     section, _, name = key.rpartition(".")
+    if key == "world.path":
+        raise UserError("only world=file reads world.path. Add world=file")
+    if adds and (f"{section}._target_" in known or key.startswith("expect.")):
+        return  # checked later, against the class's signature or the probes' metrics
     elsewhere = [k for k in known if k.rpartition(".")[2] == name]
     siblings = [k for k in known if k.rpartition(".")[0] == section]
     hint = f"Did you mean {elsewhere[0]}?" if elsewhere else suggest(key, siblings or known)

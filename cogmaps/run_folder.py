@@ -1,6 +1,7 @@
 """A run's folder: it stands alone, can be moved, and is never overwritten."""
 
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,6 +65,12 @@ class RunFolder:
 
     def write_config(self, config: RunConfig) -> None:
         write_atomically(self.config_file, dump_config(config))
+
+    def set_evaluation_aside(self, step: int) -> None:
+        """Before further training makes eval/ describe weights that are gone."""
+        kept = self.path / f"eval_step{step}"
+        shutil.rmtree(kept, ignore_errors=True)  # from the same weights, so the same results
+        self.eval_dir.rename(kept)
 
     def update_record(self, **changes: Any) -> None:
         record = self.read_record() | changes

@@ -23,7 +23,7 @@ ROUNDING = 0.0101  # three times 0.33 adds up
 def find_header(lines: list[str]) -> int | None:
     """The first line that names two of the required columns. A title may stand above it."""
     named = [
-        len(set(REQUIRED) & {cell.strip(" '\"") for cell in re.split(r"[,;|\t]", line.lower())})
+        len(set(REQUIRED) & {cell.strip(" '\"") for cell in re.split(r"[,;|\s]", line.lower())})
         for line in lines[:50]
     ]
     return named.index(max(named)) if max(named) >= 2 else None
@@ -68,12 +68,15 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     if top is None:
         raise WorldError("no header was found. Name the columns source, action and target")
     delimiter = max(",;\t|", key=lines[top].count)
+    if delimiter not in lines[top]:
+        delimiter, lines = " ", [line.strip() for line in lines]
     reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
     try:
         header = [name.strip().lower() for name in next(reader)]
         _check_header(header)
-        for cells in reader:
-            line = top + reader.line_num
+        for line, cells in enumerate(reader, top + 2):
+            if top + reader.line_num > line:  # a stray quote would swallow the rows below it
+                raise WorldError(f"line {line} has an open quote. Close it on the same line")
             cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
             if not any(cells):
                 continue
@@ -137,7 +140,8 @@ def _edges(weights: dict[tuple[str, str, str], float | None]) -> list[Edge]:
         return not given or (len(given) == len(ps) and abs(sum(given) - 1) <= ROUNDING)
 
     wrong = [source for source, ps in by_source.items() if not adds_up(ps)]
-    if wrong and not all(map(adds_up, by_action.values())):
+    partly_blank = [source for source, ps in by_source.items() if None in ps and any(ps)]
+    if wrong := partly_blank or (wrong if not all(map(adds_up, by_action.values())) else []):
         ps = by_source[wrong[0]]
         cause = "are partly blank" if None in ps else f"add up to {sum(filter(None, ps)):g}"
         raise WorldError(f"the probabilities from node {wrong[0]!r} {cause}. Make them add up to 1")

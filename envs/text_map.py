@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 
+import networkx as nx
 import regex
 
 from envs.errors import WorldError
@@ -15,11 +16,9 @@ def parse_text_map(lines: list[str], start: str | None = None) -> Graph:
     written = [number for number, line in enumerate(lines) if line.strip()]
     text = textwrap.dedent("\n".join(line.rstrip() for line in lines[written[0] : written[-1] + 1]))
     check_size(len(text), 25 * MAX_AREA, "characters")
-    rows = unicodedata.normalize("NFC", text).split("\n")
-    if len(rows) > 1 and any(all(row.count(mark) > 1 for row in rows) for mark in ",;\t"):
-        raise WorldError(
-            "it looks like a table, but has no header. Name the columns source, action and target"
-        )
+    # Editors turn three dots into one character.
+    rows = unicodedata.normalize("NFC", text).replace("\N{HORIZONTAL ELLIPSIS}", "...").split("\n")
+    _check_is_map(rows)
 
     cells = {}
     for r, row in enumerate(rows):
@@ -38,4 +37,25 @@ def parse_text_map(lines: list[str], start: str | None = None) -> Graph:
                     raise WorldError(
                         f"it is over the limit of {MAX_NODES:,} nodes. Make it smaller"
                     )
-    return lattice(cells, COMPASS, start=start)
+    graph = lattice(cells, COMPASS, start=start)
+    parts = list(nx.connected_components(nx.Graph(zip(graph.source, graph.target, strict=True))))
+    if len(parts) > 1:
+        # Often a title or a comment, which would be walked as a corridor of letters.
+        node = graph.names[min(min(parts, key=len))]
+        raise WorldError(
+            f"node {node} is cut off from the rest of the map. Join it, wall it up, or delete "
+            "the line if it is a title"
+        )
+    return graph
+
+
+def _check_is_map(rows: list[str]) -> None:
+    text = "".join(rows)
+    if len(rows) > 1 and "#" not in text and any(all(m in row for row in rows) for m in ",;\t"):
+        raise WorldError(
+            "it looks like a table, but has no header. Name the columns source, action and target"
+        )
+    if " " in text and not any(row[1::2].strip() for row in rows):
+        raise WorldError("its cells have spaces between them, and a space is a node. Remove them")
+    if "#" not in text and (drawn := regex.search(r"[\u2500-\u259f]", text)):
+        raise WorldError(f"it draws with {drawn[0]}, which would be a node. Type walls as #")

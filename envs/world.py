@@ -43,6 +43,13 @@ class GraphWorld:
             equal_moves=all(graph.equal_moves for graph in graphs),
         )
 
+    def describe(self) -> str:
+        sizes = ", ".join(str(graph.n_nodes) for graph in self.graphs)
+        named = f", {len(self.named_symbols)} of them named" if self.named_symbols else ""
+        return (
+            f"{sizes} nodes; {len(self.spec.actions)} actions; {self.spec.n_symbols} symbols{named}"
+        )
+
     def with_actions(self, actions: Sequence[str]) -> "GraphWorld":
         """This world with its actions numbered as in `actions`, which must hold them all."""
         world = copy.copy(self)

@@ -1,33 +1,41 @@
 """Correcting the path-integrated position by where the current symbol was seen before."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
+from cogmaps.modeling import Gaussian, fuse
 from tem.attention import attend
 
 
 class LandmarkCorrection(nn.Module):
-    """g = ĝ + gate(g_r, ĝ) ⊙ (g_r - ĝ), where g_r is the position that the symbol recalls."""
+    """g = ĝ + gate(g_r, ĝ) ⊙ (g_r - ĝ), where g_r is the position that the symbol recalls.
+
+    A sigmoid gate is Gaussian fusion, with the network giving g_r's variance relative to ĝ's.
+    """
 
     def __init__(self, size: int, beta: float) -> None:
         super().__init__()
         self.beta = beta
         last = nn.Linear(size, size)
-        nn.init.constant_(last.bias, -2.0)  # trust path integration until taught otherwise
-        self.gate = nn.Sequential(nn.Linear(2 * size + 1, size), nn.ELU(), last, nn.Sigmoid())
+        nn.init.constant_(last.bias, 2.0)  # trust path integration until taught otherwise
+        self.network = nn.Sequential(nn.Linear(2 * size + 1, size), nn.ELU(), last)
 
     def forward(self, estimate: Tensor, keys: Tensor, same_symbol: Tensor) -> Tensor:
         """`estimate` is (batch, unit); `same_symbol` masks the (batch, slot, unit) `keys`."""
         with torch.no_grad():
             # The paper multiplies a symbol score by a position score. With one-hot symbols we
             # use the first as a mask, so that position only chooses among look-alikes.
-            weights = attend(self.beta * (keys @ estimate[:, :, None])[..., 0], same_symbol)
-            recalled = (weights[:, None] @ keys)[:, 0]
-        gate = self.gate_for(estimate, recalled) * same_symbol.any(dim=-1, keepdim=True)
-        return torch.lerp(estimate, recalled, gate)
+            weights = attend(self.beta * (estimate[:, None] @ keys.mT), same_symbol[:, None])
+            recalled = (weights @ keys)[:, 0]
+        familiar = same_symbol.any(dim=-1, keepdim=True)
+        doubt = torch.where(familiar, self.log_variance(estimate, recalled), math.inf)
+        return fuse(Gaussian(estimate, estimate.new_zeros(())), Gaussian(recalled, doubt)).mean
 
-    def gate_for(self, estimate: Tensor, recalled: Tensor) -> Tensor:
-        agreement = (recalled * estimate).sum(dim=-1, keepdim=True)
-        scale = estimate.shape[-1] ** 0.5 / 2  # brings entries of a unit vector to order one
-        gate: Tensor = self.gate(torch.cat([scale * estimate, scale * recalled, 3 * agreement], -1))
-        return gate
+    def log_variance(self, estimate: Tensor, recalled: Tensor) -> Tensor:
+        # The factors bring each input to order one.
+        codes = torch.cat([estimate, recalled], dim=-1) * (estimate.shape[-1] ** 0.5 / 2)
+        agreement = 3 * (recalled * estimate).sum(dim=-1, keepdim=True)
+        doubt: Tensor = self.network(torch.cat([codes, agreement], dim=-1))
+        return doubt

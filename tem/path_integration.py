@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from einops import einsum, rearrange
+from einops import rearrange
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
@@ -40,7 +40,7 @@ class PathIntegrator(nn.Module):
 
 def step(g: Tensor, transitions: Tensor, action: Tensor) -> Tensor:
     """One move of g (batch, module, unit)."""
-    return rectify(einsum(g, transitions[action], "b m i, b m i j -> b m j"))
+    return rectify((g.unsqueeze(-2) @ transitions.index_select(0, action)).squeeze(-2))
 
 
 def integrate_plain(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:

@@ -31,14 +31,16 @@ class TEMt(GradientModel):
         match_threshold: Annotated[float, Field(gt=0)] = 0.9,
         p_units: PositiveInt = 128,
         equal_step_weight: NonNegativeFloat = 6.0,
+        breadth_weight: NonNegativeFloat = 0.5,
         landmarks: bool = False,
         landmark_beta: PositiveFloat = 4.0,
     ) -> None:
         super().__init__()
         self.spec, self.n_modules, self.beta = spec, n_modules, beta
         self.match_threshold, self.p_units = match_threshold, p_units
-        # Jumps along a line or moves in a tree have no common length to preserve.
+        # Both terms shape a map of a plane. On a line with jumps or in a tree they can collapse g.
         self.equal_step_weight = equal_step_weight if spec.equal_moves else 0.0
+        self.breadth_weight = breadth_weight if spec.equal_moves else 0.0
         self.integrator = PathIntegrator(len(spec.actions), n_modules, module_size)
         shares = torch.tensor([first_module_weight] + [1.0] * (n_modules - 1))
         self.key_scale: Tensor
@@ -130,7 +132,7 @@ class TEMt(GradientModel):
             g = rectify(g if alive is None else g * alive)
             with torch.no_grad():
                 memory.keys[:, slot] = key = self._key(g)
-                alike = (keys @ key[:, :, None])[..., 0] > self.match_threshold
+                alike = (key[:, None] @ keys.mT)[:, 0] > self.match_threshold
                 memory.stored[:, slot] = ~(alike & same).any(dim=-1)
             estimates.append(estimate)
             path.append(g)
@@ -143,12 +145,23 @@ class TEMt(GradientModel):
         # A first visit cannot be predicted, so only revisits count.
         prediction = _mean_over(surprise, truth.node_seen)
         terms = {"loss": prediction, "revisit_accuracy": _mean_over(correct, truth.node_seen)}
-        if self.equal_step_weight:
+        if self.equal_step_weight or self.breadth_weight:
             g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=self.n_modules)
-            penalty = equal_step_penalty(g, truth.moved)
-            terms["loss"] = prediction + self.equal_step_weight * penalty
-            terms |= {"prediction_loss": prediction, "equal_step_penalty": penalty}
+            unequal, narrow = equal_step_penalty(g, truth.moved), narrowness(g)
+            total = prediction + self.equal_step_weight * unequal + self.breadth_weight * narrow
+            terms |= {"loss": total, "prediction_loss": prediction}
+            terms |= {"equal_step_penalty": unequal, "narrowness": narrow}
         return terms
+
+
+def narrowness(g: Tensor) -> Tensor:
+    """One minus the cosine between a module's code and uniform activity.
+
+    Not in the paper. Broad fields overlap their neighbours, so a sheared lattice cannot hide
+    from the equal-step penalty.
+    """
+    penalty: Tensor = 1 - g.mean() * g.shape[-1] ** 0.5
+    return penalty
 
 
 def equal_step_penalty(g: Tensor, moved: Tensor) -> Tensor:

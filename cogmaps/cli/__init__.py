@@ -26,7 +26,7 @@ EXAMPLES = {
   cogmaps train -m seed=0,1,2 model.beta=8,12      a sweep, under hydra.sweep.dir""",
     "evaluate": """examples:
   cogmaps evaluate run=DIR
-  cogmaps evaluate run=DIR world=torus out=DIR""",
+  cogmaps evaluate run=DIR 'world.sides=[9]' out=OUT""",
 }
 
 

@@ -24,19 +24,28 @@ def run(options: Namespace) -> int:
     stored = folder.read_config()
     # Whoever trained the run chose its logger and device. Nothing is uploaded unless asked for now.
     stored.logger, stored.trainer.accelerator = LoggerSettings(wandb=None), "auto"
-    allowed = ["world", "probe", "trainer", "logger"]
+    allowed = ["world", "probe", "logger", "trainer.accelerator", "trainer.threads"]
     config = changed_config(stored, overrides, allowed, options.config_dir, OWN_KEYS)
 
+    as_stored = (config.world, config.probe) == (stored.world, stored.probe)
     if out is not None:
         out = Path(out).expanduser()
-    elif (config.world, config.probe) == (stored.world, stored.probe):
+        owner = RunFolder(out.resolve().parent)
+        is_eval = out.resolve() == owner.eval_dir and owner.record_file.exists()
+        if is_eval and not (as_stored and owner.path.samefile(folder.path)):
+            raise UserError(f"{out} holds a run's own evaluation. Choose another out")
+    elif as_stored:
         out = folder.eval_dir
     else:  # eval/ always describes the run as it is stored
-        digest = hashlib.sha256(repr((config.world, config.probe)).encode()).hexdigest()[:6]
+        digest = hashlib.sha256(repr((config.world, config.probe)).encode())
+        file = Path(str(config.world.get("path", ""))).expanduser()
+        if file.is_file():  # an edited maze is another world
+            with file.open("rb") as content:
+                digest.update(content.read(2**24))
         name = config.world["_target_"].rpartition(".")[2].lower()
-        out = folder.path / f"eval_{name}_{digest}"
+        out = folder.path / f"eval_{name}_{digest.hexdigest()[:6]}"
 
     from cogmaps import jobs
 
-    print_summary(folder.path, jobs.evaluate_stored(config, folder.path, out, trust))
+    print_summary(jobs.evaluate_stored(config, folder.path, out, trust))
     return 0

@@ -1,6 +1,5 @@
 """The headline figures, printed when a command ends."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cogmaps.claims import HEADLINES, show
@@ -9,8 +8,7 @@ if TYPE_CHECKING:
     from cogmaps.evaluation.runner import Evaluation
 
 
-def print_summary(run_dir: Path, evaluation: "Evaluation | None") -> None:
-    print(f"run: {run_dir}")
+def print_summary(evaluation: "Evaluation | None") -> None:
     if evaluation is None:
         return
     judged = {verdict.metric: verdict for verdict in evaluation.verdicts}

@@ -28,6 +28,8 @@ def run(options: Namespace) -> int:
     if options.multirun:
         if clash := keys & {"run_dir", "resume"}:
             raise UserError(f"{clash.pop()} names one run. For a sweep, set hydra.sweep.dir")
+        if options.cfg:
+            raise UserError("--cfg prints the settings of one run. Leave out -m")
         _sweep(overrides, options.config_dir)
     elif hydra_keys := sorted(key for key in keys if key.startswith("hydra")):
         raise UserError(f"{hydra_keys[0]} is read only by a sweep. Add -m, or use run_dir")
@@ -52,7 +54,7 @@ def _train(values: dict[str, Any], overrides: list[Override], config_dir: Path |
 
     from cogmaps import jobs
 
-    print_summary(path, jobs.train(config, path, then_evaluate))
+    print_summary(jobs.train(config, path, then_evaluate))
 
 
 def _resume(path: Path, overrides: list[Override], options: Namespace) -> None:
@@ -66,7 +68,7 @@ def _resume(path: Path, overrides: list[Override], options: Namespace) -> None:
 
     from cogmaps import jobs
 
-    print_summary(path, jobs.resume(config, path, trust, then_evaluate))
+    print_summary(jobs.resume(config, path, trust, then_evaluate))
 
 
 def _sweep(overrides: list[Override], config_dir: Path | None) -> None:
@@ -80,12 +82,20 @@ def _sweep(overrides: list[Override], config_dir: Path | None) -> None:
     for choice in itertools.product(*swept):
         check_train_overrides([*choice, *single], config_dir)
 
+    folder = ov.take(list(overrides), "hydra.sweep.dir")
+    if folder and Path(folder, "multirun.yaml").exists():
+        raise UserError(f"{folder} already holds a sweep. Choose another hydra.sweep.dir")
+
     @hydra.main("pkg://configs", "train", version_base="1.3")
     def job(composed: DictConfig) -> None:
         hydra_config = HydraConfig.get()
         values = ov.to_dict(composed) | {"run_dir": hydra_config.runtime.output_dir}
         print(f"run {hydra_config.job.num}: {' '.join(hydra_config.overrides.task)}")
-        _train(values, ov.parse(list(hydra_config.overrides.task)), config_dir)
+        try:
+            _train(values, ov.parse(list(hydra_config.overrides.task)), config_dir)
+        except Exception as error:  # Hydra goes on, and at the end raises only the first
+            print(f"run {hydra_config.job.num} failed: {error}", file=sys.stderr)
+            raise
 
     quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
     arguments = ["train", "-m", *quiet, *ov.search_path(config_dir), *ov.lines(overrides)]

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 from analysis import figures, grids
 from analysis.correlation import autocorrelograms, map_correlation
-from analysis.fields import count_fields, spatial_information
+from analysis.fields import count_fields_on_graph, spatial_information
 from analysis.rate_maps import BINS_PER_STEP, mean_by_place, nearest_place, to_maps
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import LongWalk, Recording
@@ -31,10 +31,9 @@ class Cells(Probe):
     def measure(self, recording: Recording) -> Findings:
         graph = recording.graphs[0]
         # Latent states at one position share a bin, as they would for an experimenter.
-        positions, first_node, place_of = np.unique(
-            graph.positions, axis=0, return_index=True, return_inverse=True
-        )
-        path = place_of.ravel()[recording.behaviour["nodes"][0]]
+        positions, place_of = np.unique(graph.positions, axis=0, return_inverse=True)
+        nodes = recording.behaviour["nodes"][0]
+        path, edges = place_of.ravel()[nodes], place_of.ravel()[[graph.source, graph.target]]
         dwell = np.bincount(path, minlength=len(positions)).astype(float)
         picture = nearest_place(positions, graph.step)
         half = len(path) // 2
@@ -46,12 +45,12 @@ class Cells(Probe):
                 for part in (slice(None), slice(half), slice(half, None))
             )
             maps = to_maps(rates.astype(np.float32), picture)
-            n_fields, stability = count_fields(maps), map_correlation(early, late)
+            n_fields, stability = count_fields_on_graph(rates, edges), map_correlation(early, late)
             score, spacing = _lattices(maps) if graph.planar else np.full((2, len(maps)), np.nan)
             is_grid = grids.is_grid_cell(score, n_fields, stability)
             # The ripples around one or two fields have peaks too, but they are no lattice.
             spacing = np.where(n_fields >= grids.MIN_FIELDS, spacing, np.nan)
-            peaks = first_node[np.nan_to_num(rates, nan=-np.inf).argmax(axis=1)]
+            peaks = np.nanargmax(mean_by_place(activity, nodes, graph.n_nodes), axis=1)
             table = pd.DataFrame(
                 {
                     "layer": layer,
@@ -74,7 +73,7 @@ class Cells(Probe):
                 f"{layer}/median_grid_spacing": _median(table["grid_spacing"][is_grid]),
             } | {
                 f"{layer}/median_{column}": _median(table[column])
-                for column in ("grid_score", "spatial_information", "stability")
+                for column in ("spatial_information", "stability")
             }
         findings.units = pd.concat(tables, ignore_index=True) if tables else None
         return findings
@@ -93,6 +92,7 @@ class Cells(Probe):
                     f"{(control['type'] == 'grid').sum()} before training. A grid cell has a "
                     f"min-max score above {grids.MIN_SCORE}, {grids.MIN_FIELDS} or more fields, "
                     f"and r above {grids.MIN_STABILITY} between the two halves of the walk. "
+                    "The score alone is no evidence: a single field can pass it. "
                     "Examples are evenly spaced in rank among the grid cells, or are the best "
                     "scores where there is none.",
                     figures.grid_evidence(

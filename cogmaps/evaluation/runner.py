@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.figures import training_curves
+from cogmaps import catalogue
 from cogmaps.building import build, build_model
 from cogmaps.claims import Verdict, judge
 from cogmaps.curves import read_curves
+from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.report import render_report
 from cogmaps.files import write_atomically, write_json
@@ -38,6 +40,27 @@ def build_probes(config: RunConfig) -> dict[str, Probe]:
     }
 
 
+def check_bounds(run: Run) -> None:
+    """Refuse a bound on a misspelt metric before training. Only the probes know their metrics,
+    so a name that no shipped experiment uses costs one pass of the untrained model."""
+    shipped = {m for e in catalogue.options("experiment").values() for m in e.content["expect"]}
+    if unusual := sorted(run.config.expect.keys() - shipped):
+        known: set[str] = set()
+        for name, probe in build_probes(run.config).items():
+            findings = _measure(name, probe, run.model, run)
+            known |= _named(findings, findings).keys()
+        for metric in unusual:
+            if metric not in known:
+                raise UserError(
+                    f"expect names the unknown metric {metric}. {suggest(metric, known)}"
+                )
+
+
+def _named(own: Findings, control: Findings) -> dict[str, float]:
+    untrained = {f"untrained/{metric}": value for metric, value in control.metrics.items()}
+    return own.metrics | own.baselines | untrained
+
+
 def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     untrained = build_model(run.config, run.world)  # the same seed: the weights before training
     values: dict[str, float] = {"step": run.step}
@@ -45,8 +68,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     panels: list[Panel] = []
     for name, probe in build_probes(run.config).items():
         own, control = (_measure(name, probe, model, run) for model in (run.model, untrained))
-        values |= own.metrics | own.baselines
-        values |= {f"untrained/{metric}": value for metric, value in control.metrics.items()}
+        values |= _named(own, control)
         found.append(own)
         panels += probe.draw(own, control)
     curves = read_curves(run.folder.curves_file).set_index("step").loc[: run.step]

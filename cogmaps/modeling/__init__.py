@@ -9,5 +9,16 @@ from cogmaps.modeling.contract import (
     Silence,
     State,
 )
+from cogmaps.modeling.fusion import Gaussian, fuse
 
-__all__ = ["GradientModel", "Metrics", "Model", "Output", "SelfUpdatingModel", "Silence", "State"]
+__all__ = [
+    "Gaussian",
+    "GradientModel",
+    "Metrics",
+    "Model",
+    "Output",
+    "SelfUpdatingModel",
+    "Silence",
+    "State",
+    "fuse",
+]

@@ -19,7 +19,7 @@ class DivergedError(UserError):
     def __init__(self, what: str, step: int) -> None:
         super().__init__(
             f"training diverged: {what} not finite at update {step}. The last good checkpoint "
-            "is kept. Try a lower optimizer.lr"
+            "is kept. Start a new run with a lower optimizer.lr"
         )
 
 

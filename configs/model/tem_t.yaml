@@ -9,6 +9,7 @@ model:
   match_threshold: 0.9 # no write when a memory of this symbol has a key this close; above 1, always write
   p_units: 128 # how many of the first memories are shown as layer p; memory itself has no limit
   equal_step_weight: 6.0 # not in the paper; acts only in a plane with moves of one length
+  breadth_weight: 0.5 # not in the paper; rewards broad fields, in the same worlds
   landmarks: false
   landmark_beta: 4.0
 

@@ -6,3 +6,17 @@ defaults:
 
 model:
   landmarks: true
+  first_module_weight: 1.0
+
+data:
+  chunk_length: 96
+  growth_steps: 1200
+
+optimizer:
+  lr: 5e-3
+  weight_decay: 0.0
+  decay_start: 1200
+  decay_steps: 1200
+
+trainer:
+  max_steps: 2400

@@ -3,4 +3,4 @@ cells:
   _target_: cogmaps.evaluation.cells.Cells
   visits_per_node: 30
   min_length: 2000
-  max_length: 20000
+  max_length: 20000 # wins over min_length

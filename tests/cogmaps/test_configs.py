@@ -80,6 +80,16 @@ def test_a_run_resumes_and_is_evaluated_on_cuda(train):
         (["-m", "world=square,toruss"], "Did you mean torus?"),
         (["-m", "model.bta=1,2"], "Did you mean model.beta?"),
         (["-m", "seed=0,1", "run_dir=x"], "hydra.sweep.dir"),
+        (["-m", "seed=0,1", "--cfg"], "Leave out -m"),
+        (["logger=null"], "cannot be null"),
+        (["model=3"], "no model called 3"),
+        (["world=maze.txt"], "world=file world.path=maze.txt"),
+        (["world.path=maze.txt"], "Add world=file"),
+        (["+probe.acuracy.length=9"], "Did you mean probe.accuracy.length?"),
+        (
+            ["+expect.revisit_acuracy.min=1", "probe=accuracy", "probe.accuracy.length=5"],
+            "Did you mean revisit_accuracy?",
+        ),
         (["seed=0,1"], "-m to sweep"),
         (["seed"], "KEY=VALUE"),
         (["seed=-1"], "seed=-1"),
@@ -113,6 +123,9 @@ def test_bounds_are_dropped_with_the_model_or_world_and_other_changes_are_noted(
     assert "trainer.max_steps=10" in config["experiment"]["changes"]
     config = cogmaps.load(train("square", "world=square"))[1]
     assert (config["expect"], config["experiment"]["name"]) == ({}, None)
+    assert cogmaps.load(train("none", "experiment=null"))[1]["expect"] == {}
+    own = train("own", "world=square", "expect.zero_shot_accuracy.min=0.5")
+    assert cogmaps.load(own)[1]["expect"] == {"zero_shot_accuracy": {"min": 0.5, "max": None}}
 
 
 @pytest.mark.parametrize("name", catalogue.options("experiment"))

@@ -13,7 +13,7 @@ from cogmaps.evaluation.accuracy import Accuracy
 from cogmaps.evaluation.cells import Cells
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import Model, Output
-from envs.lattices import Hexagonal, Square
+from envs.lattices import Hexagonal, Square, Torus
 
 
 class Agent(Model):
@@ -187,3 +187,18 @@ def test_evaluating_again_gives_the_same_numbers(finished_run):
         Path("run/eval/metrics.json").read_text()
         == (finished_run / "eval/metrics.json").read_text()
     )
+
+
+def test_a_runs_own_evaluation_is_never_replaced_by_another(finished_run, refused, capsys):
+    shutil.copytree(finished_run, "run")
+    assert "own evaluation" in refused("evaluate", f"run={finished_run}", "out=run/eval")
+    assert "own evaluation" in refused("evaluate", "run=run", "probe=accuracy", "out=run/eval")
+    assert main(["evaluate", "run=run", "probe=accuracy"]) == 0
+    assert "unmeasured" in capsys.readouterr().out
+
+
+def test_a_field_across_the_seam_of_a_torus_is_one_field():
+    graph = Torus([6]).largest
+    activity = np.cos(2 * np.pi * graph.positions / 6).sum(axis=1).clip(1)[None, :, None]
+    found = Cells().measure(Recording({"h": activity}, {"nodes": np.arange(36)[None]}, [graph], 45))
+    assert found.units["n_fields"].tolist() == [1]

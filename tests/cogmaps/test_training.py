@@ -182,12 +182,26 @@ def test_tem_t_learns_a_small_world(train):
     assert metrics["untrained/zero_shot_accuracy"] < 0.7
 
 
-def test_a_sweep_gives_each_run_its_folder(tiny, finished_run):
+def test_a_sweep_gives_each_run_its_folder(tiny, refused):
     settings = tiny("seed=0,1", "model.beta=3,9", "evaluate=false", "hydra.sweep.dir=my sweep=é")
     assert main(["train", "-m", *settings]) == 0
     configs = [cogmaps.load(f"my sweep=é/{i}")[1] for i in range(4)]
     found = {(config["seed"], config["model"]["beta"]) for config in configs}
     assert found == {(0, 3), (0, 9), (1, 3), (1, 9)}
+    assert "already holds a sweep" in refused("train", "-m", *settings)
+
+
+def test_a_sweep_goes_on_past_a_failed_run(tiny, capsys):
+    settings = tiny("model.beta=-1,9", "evaluate=false", "hydra.sweep.dir=sweep")
+    assert main(["train", "-m", *settings]) == 1
+    assert "run 0 failed: bad setting model.beta" in capsys.readouterr().err
+    assert status("sweep/1") == "finished"
+
+
+def test_further_training_sets_the_old_evaluation_aside(finished_run):
+    shutil.copytree(finished_run, "run")
+    resume("run", "trainer.max_steps=12")
+    assert [folder.name for folder in Path("run").glob("eval*")] == ["eval_step10"]
 
 
 def test_wandb_gets_curves_the_cell_table_and_figures_offline(train, monkeypatch, tmp_path):

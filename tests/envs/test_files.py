@@ -126,6 +126,11 @@ HEADER = "source,action,target"
         ("###\n###", "no nodes"),
         (HEADER, "no nodes"),
         ("..#.", "'r1c4' is a dead end"),
+        ("My maze\n#######\n#.....#\n#.....#", "r1c1 is cut off"),
+        ("# . . #\n# . . #", "spaces between"),
+        ("████\n█..█", "Type walls as #"),
+        ("from,to\na,b\nb,a", "no header"),
+        (f"{HEADER},probability\na,x,a,1\na,y,a,", "partly blank"),
         ("..\n\n..", "line 2 is blank"),
         (" .\n..", "line 1 has a tab or a leading space"),
         ("from,via,to\na,x,b\nb,x,a", "no header"),
@@ -135,6 +140,7 @@ HEADER = "source,action,target"
         ("source,target\na,a", "no action column"),
         (f"{HEADER}\na,x,a\na,,a", "line 3 has no action"),
         (f"{HEADER}\na,x,a\na,x,a", "line 3 repeats"),
+        (f'{HEADER},symbol\na,x,a,"p\na,y,a,', "line 2 has an open quote"),
         (f"{HEADER},probability\na,x,a,0,5", "line 2 has more cells"),
         (f"{HEADER},probability\na,x,a,0.5\na,y,a,0.2", "'a' add up to 0.7"),
         (f"{HEADER},probability\na,x,a,0.5\na,y,a,", "partly blank"),
@@ -166,3 +172,8 @@ def test_a_missing_file_and_an_unknown_start_are_named(read, tmp_path):
     with pytest.raises(WorldError, match="no node is called 'r9c9'"):
         read(MAZE, start="r9c9")
     assert read(MAZE, start="r2c3").starts.tolist() == [1]
+
+
+def test_aligned_columns_and_autocorrected_dots(read):
+    assert read("source  action  target\na       go      b \nb       go      a").names == ("a", "b")
+    assert describe(read("#…a")) == describe(read("#...a"))

@@ -7,7 +7,7 @@ from envs.batch import Inputs
 from envs.lattices import Line, Square, Torus
 from tem.attention import novel
 from tem.path_integration import rectify
-from tem.transformer import FLOOR, TEMt, equal_step_penalty
+from tem.transformer import FLOOR, TEMt, equal_step_penalty, narrowness
 
 WORLD = Square([3, 4], n_symbols=4)
 EVERYONE = slice(None)
@@ -48,7 +48,7 @@ def plain(model, symbols, actions):
         if model.correction and alike:
             keys = torch.stack(alike)
             recalled = (model.correction.beta * keys @ query.detach()).softmax(0) @ keys
-            gate = model.correction.gate_for(query, recalled)
+            gate = 1 / (1 + model.correction.log_variance(query, recalled).exp())
             g = rectify((query + gate * (recalled - query)).view_as(g))
         key = (g * scale).flatten()
         if not any(key @ other > model.match_threshold for other in alike):
@@ -178,3 +178,8 @@ def test_the_penalty_is_off_where_moves_differ_in_length():
     world = Line([5])
     model, batch = make(world), walks(world=world)
     assert set(model.loss(run(model, batch.inputs), batch, 0)) == {"loss", "revisit_accuracy"}
+
+
+def test_narrowness_runs_from_uniform_to_one_hot():
+    assert narrowness(torch.full((1, 1, 1, 4), 0.5)) == 0
+    assert narrowness(torch.eye(4)[None, None]) == 0.5
