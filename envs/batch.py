@@ -26,9 +26,10 @@ class Inputs(NamedTuple):
 
 
 class Truth(NamedTuple):
-    """For losses and probes, never for a prediction. Each is (batch, time)."""
+    """For losses and probes, never for a prediction. Each is (batch, time, ...)."""
 
     nodes: Tensor
+    positions: Tensor  # (batch, time, xy), in steps
     rewards: Tensor
     moved: Tensor  # the node differs from the one before
     node_seen: Tensor  # the node was visited earlier in this walk

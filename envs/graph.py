@@ -72,10 +72,7 @@ def build_graph(
     planar: bool = True,
     step: float | None = None,
 ) -> Graph:
-    """Check and index a graph. Without `start`, walks begin at a random node.
-
-    Give `step` only for a lattice, where each move goes to a neighbour that far away.
-    """
+    """Check and index a graph. Without `start`, walks begin at a random node."""
     if not nodes:
         raise WorldError("the world has no nodes. Add at least two that are joined")
     actions = tuple(actions or sorted({edge.action for edge in edges}))
@@ -110,11 +107,9 @@ def build_graph(
         # No geometry: draw the places in reading order, so that maps can still be shown.
         row, column = np.divmod(places, math.ceil(math.sqrt(len(place_id))))
         positions, planar, step = np.stack([column, -row], axis=1).astype(float), False, 1.0
-    equal_moves = planar
+    lengths = np.linalg.norm(positions[source] - positions[target], axis=1)[source != target]
     if step is None:
-        lengths = np.linalg.norm(positions[source] - positions[target], axis=1)[source != target]
         step = float(np.quantile(lengths[lengths > 0], 0.25)) if lengths.any() else 1.0
-        equal_moves = planar and np.allclose(lengths, step, rtol=0.02, atol=0)
     area = np.prod(np.ptp(positions, axis=0) / step + 1)
     check_size(round(area), MAX_AREA, "square steps in its bounding box")
 
@@ -126,7 +121,7 @@ def build_graph(
         places=places,
         positions=positions,
         planar=planar,
-        equal_moves=equal_moves,
+        equal_moves=planar and np.allclose(lengths, step, rtol=0.02, atol=0),
         step=step,
         starts=np.arange(len(nodes)) if start is None else np.array([node_id[start]]),
         source=source,

@@ -78,10 +78,10 @@ def _cut(
     columns: list[np.ndarray] = []
     for p, walks in pools.items():
         sources = (walks.inputs.observations, walks.inputs.actions, *walks.truth)
-        taken = [source.numpy().take(steps) for source in sources]
-        mine = (pool == p)[:, None]
-        columns = (
-            [np.where(mine, *x) for x in zip(taken, columns, strict=True)] if columns else taken
-        )
+        taken = [source.flatten(0, 1).numpy().take(steps, axis=0) for source in sources]
+        columns = columns or taken
+        if columns is not taken:
+            for column, values in zip(columns, taken, strict=True):
+                column[pool == p] = values[pool == p]
     observations, actions, *truth = map(torch.from_numpy, columns)
     return Batch(Inputs(observations, actions, torch.from_numpy(resets)), Truth(*truth))

@@ -92,6 +92,7 @@ class GraphWorld:
             return torch.from_numpy(np.pad(values, ((0, 0), (1, 0))))
 
         symbols = self._draw_symbols(graph, n_walks, rng)
+        positions = (graph.positions - graph.positions.min(axis=0)) / graph.step
         return Batch(
             Inputs(
                 observations=torch.from_numpy(np.take_along_axis(symbols, nodes, axis=1)),
@@ -100,6 +101,7 @@ class GraphWorld:
             ),
             Truth(
                 nodes=torch.from_numpy(nodes),
+                positions=torch.from_numpy(positions.astype(np.float32)[nodes]),
                 rewards=torch.from_numpy(graph.rewards[nodes]),
                 moved=from_second_step(before != after),
                 node_seen=torch.from_numpy(seen_before(nodes)),

@@ -4,7 +4,7 @@ representations of the hippocampal formation". docs/tem.md lists where this depa
 from typing import Annotated
 
 import torch
-from einops import rearrange
+from einops import einsum, rearrange
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
@@ -14,6 +14,7 @@ from tem.attention import Memory, attend, novel, pool
 from tem.landmarks import LandmarkCorrection
 from tem.path_integration import PathIntegrator, integrate, rectify, step
 
+Lags = Annotated[tuple[Annotated[int, Field(ge=1, le=10)], ...], Field(min_length=1)]
 FLOOR = 1e-9  # added to probabilities: a symbol that is not in memory has no weight at all
 
 
@@ -30,17 +31,17 @@ class TEMt(GradientModel):
         first_module_weight: PositiveFloat = 3.0,
         match_threshold: Annotated[float, Field(gt=0)] = 0.9,
         p_units: PositiveInt = 128,
-        equal_step_weight: NonNegativeFloat = 6.0,
-        breadth_weight: NonNegativeFloat = 0.5,
+        equal_step_weight: NonNegativeFloat = 8.0,
+        equal_step_lags: Lags = (1, 3),
         landmarks: bool = False,
         landmark_beta: PositiveFloat = 4.0,
     ) -> None:
         super().__init__()
         self.spec, self.n_modules, self.beta = spec, n_modules, beta
         self.match_threshold, self.p_units = match_threshold, p_units
-        # Both terms shape a map of a plane. On a line with jumps or in a tree they can collapse g.
+        # Jumps along a line or moves in a tree have no common length, and it would collapse g.
         self.equal_step_weight = equal_step_weight if spec.equal_moves else 0.0
-        self.breadth_weight = breadth_weight if spec.equal_moves else 0.0
+        self.equal_step_lags = equal_step_lags
         self.integrator = PathIntegrator(len(spec.actions), n_modules, module_size)
         shares = torch.tensor([first_module_weight] + [1.0] * (n_modules - 1))
         self.key_scale: Tensor
@@ -145,36 +146,32 @@ class TEMt(GradientModel):
         # A first visit cannot be predicted, so only revisits count.
         prediction = _mean_over(surprise, truth.node_seen)
         terms = {"loss": prediction, "revisit_accuracy": _mean_over(correct, truth.node_seen)}
-        if self.equal_step_weight or self.breadth_weight:
+        if self.equal_step_weight:
             g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=self.n_modules)
-            unequal, narrow = equal_step_penalty(g, truth.moved), narrowness(g)
-            total = prediction + self.equal_step_weight * unequal + self.breadth_weight * narrow
-            terms |= {"loss": total, "prediction_loss": prediction}
-            terms |= {"equal_step_penalty": unequal, "narrowness": narrow}
+            penalties = [equal_step_penalty(g, truth.positions, k) for k in self.equal_step_lags]
+            penalty = torch.stack(penalties).sum()
+            terms["loss"] = prediction + self.equal_step_weight * penalty
+            terms |= {"prediction_loss": prediction, "equal_step_penalty": penalty}
         return terms
 
 
-def narrowness(g: Tensor) -> Tensor:
-    """One minus the cosine between a module's code and uniform activity.
+def equal_step_penalty(g: Tensor, positions: Tensor, lag: int) -> Tensor:
+    """Variance of |g_t - g_{t-lag}|^2 among displacements of one length, over its squared mean,
+    averaged over modules. `positions` are in steps.
 
-    Not in the paper. Broad fields overlap their neighbours, so a sheared lattice cannot hide
-    from the equal-step penalty.
+    Not in the paper. Equal moves should shift the code equally far in every direction. Over one
+    step a square lattice can still do that; over three it cannot.
     """
-    penalty: Tensor = 1 - g.mean() * g.shape[-1] ** 0.5
-    return penalty
-
-
-def equal_step_penalty(g: Tensor, moved: Tensor) -> Tensor:
-    """Variance over squared mean of |g_t - g_{t-1}|^2, averaged over modules.
-
-    Not in the paper. Equal moves should shift the code equally far, which favours hexagons.
-    """
-    distance = rearrange(2 - 2 * (g[:, 1:] * g[:, :-1]).sum(dim=-1), "b t m -> m b t")
-    mean = _mean_over(distance, moved[:, 1:])
-    variance = _mean_over((distance - mean[:, None, None]) ** 2, moved[:, 1:])
-    return (variance / (mean**2 + FLOOR)).mean()
+    shift = rearrange(2 - 2 * (g[:, lag:] * g[:, :-lag]).sum(dim=-1), "b t m -> m b t")
+    # On square and hexagonal lattices, squared lengths are whole numbers.
+    squared_length = (positions[:, lag:] - positions[:, :-lag]).square().sum(dim=-1).round()
+    alike = squared_length == torch.arange(1, lag**2 + 1, device=g.device)[:, None, None]
+    usual = einsum(_mean_over(shift[:, None], alike), alike.to(g.dtype), "m k, k b t -> m b t")
+    moved = alike.any(dim=0)
+    variance = _mean_over((shift - usual) ** 2, moved)
+    return (variance / (_mean_over(shift, moved) ** 2 + FLOOR)).mean()
 
 
 def _mean_over(values: Tensor, steps: Tensor) -> Tensor:
     """Mean of (..., batch, time) values over the marked steps; 0 if there is none."""
-    return (values * steps).sum(dim=(-2, -1)) / steps.sum().clamp(min=1)
+    return (values * steps).sum(dim=(-2, -1)) / steps.sum(dim=(-2, -1)).clamp(min=1)

@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: tem_t_hex
-  finding: Trained only on its own walks, TEM-t predicts along edges it has never taken, and its position code becomes a hexagonal grid.
+  finding: Trained to predict the next symbol, with an equal-step penalty, TEM-t predicts along edges it has never taken, and its position code grows grid cells.
   source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
 
 expect:

@@ -6,9 +6,10 @@ defaults:
 
 experiment:
   name: tem_t_landmarks
-  finding: x
+  finding: Entering a family tree at a random person, TEM-t uses the symbols it has seen to work out where it is.
   source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
 
 expect:
   zero_shot_accuracy: {min: 0.9}
+  early_zero_shot_accuracy: {min: 0.9}
   untrained/zero_shot_accuracy: {max: 0.5}

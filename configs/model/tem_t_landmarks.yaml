@@ -1,5 +1,5 @@
 # @package _global_
-# TEM-t with landmark correction of position.
+# TEM-t with landmark correction of position, and a recipe for family trees.
 defaults:
   - tem_t
   - _self_
@@ -10,6 +10,7 @@ model:
 
 data:
   chunk_length: 96
+  first_chunk_length: 16
   growth_steps: 1200
 
 optimizer:

@@ -173,9 +173,9 @@ def test_a_model_with_its_own_update_learns_one_world_and_resumes(train, own_cod
 
 
 def test_tem_t_learns_a_small_world(train):
-    settings = ["world=ring", "world.lengths=[6]", "model.module_size=16", "data.batch_size=16"]
-    settings += ["data.chunk_length=24", "data.walk_chunks=[1,1]", "optimizer.lr=0.01"]
-    settings += ["trainer.max_steps=300", "probe.accuracy.n_walks=50"]
+    settings = ["world=ring", "world.lengths=[6]", "model.module_size=48", "data.batch_size=16"]
+    settings += ["data.chunk_length=24", "data.walk_chunks=[1,1]", "data.growth_steps=300"]
+    settings += ["trainer.max_steps=400", "probe.accuracy.n_walks=50"]
     train("run", *settings, evaluate=True, without=("world.",))
     metrics = json.loads(Path("run/eval/metrics.json").read_text())
     assert metrics["zero_shot_accuracy"] > 0.9

@@ -87,7 +87,7 @@ def test_only_planes_have_equal_moves():
         Line([5]),
         FamilyTree([3]),
     ]
-    assert [world.spec.equal_moves for world in worlds] == [True] * 3 + [False] * 3
+    assert [world.spec.equal_moves for world in worlds] == [True] * 2 + [False] * 4
 
 
 @pytest.mark.parametrize("kind", [Square, Torus, Hexagonal, Ring, Line])

@@ -7,7 +7,7 @@ from envs.batch import Inputs
 from envs.lattices import Line, Square, Torus
 from tem.attention import novel
 from tem.path_integration import rectify
-from tem.transformer import FLOOR, TEMt, equal_step_penalty, narrowness
+from tem.transformer import FLOOR, TEMt, equal_step_penalty
 
 WORLD = Square([3, 4], n_symbols=4)
 EVERYONE = slice(None)
@@ -131,7 +131,7 @@ def test_an_exact_integrator_predicts_every_revisit_and_stores_each_node_once():
     batch = walks(2, 400, world)
     output = run(model, batch.inputs)
     assert model.loss(output, batch, 0)["revisit_accuracy"] == 1
-    assert model.loss(output, batch, 0)["prediction_loss"] < 1e-6
+    assert model.loss(output, batch, 0)["loss"] < 1e-6
     assert output.state["stored"].sum(dim=1).tolist() == [16, 16]
     first_visits = batch.truth.nodes[0][~batch.truth.node_seen[0]]
     attended = first_visits[output.layers["p"][0].argmax(dim=-1)]
@@ -170,8 +170,9 @@ def test_writes_are_those_of_a_loop(seed):
 def test_the_equal_step_penalty_has_its_closed_form_and_ignores_staying_put():
     angles = torch.tensor([0, 60, 60, 150.0]).deg2rad()  # squared steps of 1, 0 and 2
     g = torch.stack([angles.cos(), angles.sin()], dim=-1)[None, :, None]
-    penalty = equal_step_penalty(g, torch.tensor([[False, True, False, True]]))
-    assert penalty.item() == pytest.approx(0.25 / 1.5**2, rel=1e-4)
+    positions = torch.tensor([[[0, 0], [1, 0], [1, 0], [1, 1.0]]])
+    assert equal_step_penalty(g, positions, 1).item() == pytest.approx(0.25 / 1.5**2, rel=1e-4)
+    assert equal_step_penalty(g, positions, 5) == 0  # longer than the walk
 
 
 def test_the_penalty_is_off_where_moves_differ_in_length():
@@ -180,6 +181,14 @@ def test_the_penalty_is_off_where_moves_differ_in_length():
     assert set(model.loss(run(model, batch.inputs), batch, 0)) == {"loss", "revisit_accuracy"}
 
 
-def test_narrowness_runs_from_uniform_to_one_hot():
-    assert narrowness(torch.full((1, 1, 1, 4), 0.5)) == 0
-    assert narrowness(torch.eye(4)[None, None]) == 0.5
+def test_the_penalty_compares_only_displacements_of_one_length():
+    positions = walks(4, 40).truth.positions.double()
+    g = rectify(torch.rand(4, 40, 1, 5, generator=torch.Generator().manual_seed(0)).double())
+    groups = {}
+    for b, t in np.ndindex(4, 37):
+        length = (positions[b, t + 3] - positions[b, t]).norm().item()
+        groups.setdefault(length, []).append((g[b, t + 3] - g[b, t]).square().sum().item())
+    assert len(groups) == 3
+    shifts = np.concatenate(list(groups.values()))
+    spread = sum(len(group) * np.var(group) for group in groups.values()) / len(shifts)
+    assert equal_step_penalty(g, positions, 3).item() == pytest.approx(spread / shifts.mean() ** 2)
