@@ -1,11 +1,8 @@
 """Prediction accuracy on chosen steps, and against how much of a world was seen."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from analysis.rate_maps import Floats, Ints
-
-Bools = NDArray[np.bool_]
+from analysis.rate_maps import Bools, Floats, Ints
 
 
 def accuracy(correct: Floats, events: Bools) -> float:

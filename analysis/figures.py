@@ -16,6 +16,7 @@ WIDTH = 10.0  # inches
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 COLOURS = {
     "trained": "#56B4E9",
+    "recorded": "#56B4E9",
     "untrained": "#999999",
     "node agent": "#000000",
     "edge agent": "#E69F00",
@@ -28,11 +29,11 @@ class Examples(NamedTuple):
     labels: Sequence[str]
 
 
-def _figure(height: float) -> Figure:
+def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), layout="constrained")
 
 
-def _tidy(axes: Axes) -> None:
+def tidy(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -45,7 +46,7 @@ def unit_scale(maps: Floats) -> Floats:
 
 
 def grouped_bars(values: Mapping[str, Sequence[float]], groups: Sequence[str], what: str) -> Figure:
-    figure = _figure(3.0)
+    figure = new_figure(3.0)
     axes = figure.subplots()
     width = 0.8 / len(values)
     for k, (name, heights) in enumerate(values.items()):
@@ -55,13 +56,13 @@ def grouped_bars(values: Mapping[str, Sequence[float]], groups: Sequence[str], w
     axes.set_xticks(range(len(groups)), groups)
     axes.set(ylabel=what, ylim=(0, 1.1), xlim=(-0.5, len(groups) - 0.5))
     figure.legend(loc="outside right upper", frameon=False)
-    _tidy(axes)
+    tidy(axes)
     return figure
 
 
 def accuracy_curves(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """A panel for each table, named by its x axis, and a line for each column."""
-    figure = _figure(3.0)
+    figure = new_figure(3.0)
     panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
     for axes, (x_label, table) in zip(panels, tables.items(), strict=True):
         for name in table.columns:
@@ -69,7 +70,7 @@ def accuracy_curves(tables: Mapping[str, pd.DataFrame]) -> Figure:
             width = 4 if name == "trained" else 1.5  # a good model lies under the node agent
             axes.plot(table[name], style, ms=3, lw=width, label=name, color=COLOURS.get(name))
         axes.set(xlabel=x_label, ylim=(0, 1.03), xlim=(0, max(1, table.index.max())))
-        _tidy(axes)
+        tidy(axes)
     panels[0].set_ylabel("accuracy")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
@@ -79,7 +80,7 @@ def training_curves(curves: pd.DataFrame) -> Figure:
     """A panel for each column, against the index."""
     n_columns = min(len(curves.columns), 4)
     n_rows = math.ceil(len(curves.columns) / n_columns)
-    figure = _figure(2.4 * n_rows)
+    figure = new_figure(2.4 * n_rows)
     for k, name in enumerate(curves.columns):
         axes = figure.add_subplot(n_rows, n_columns, k + 1)
         values = curves[name].dropna()
@@ -88,7 +89,7 @@ def training_curves(curves: pd.DataFrame) -> Figure:
             axes.set_yscale("log")
         axes.set_title(name.replace("_", " "), fontsize=10)
         axes.set_xlabel("update")
-        _tidy(axes)
+        tidy(axes)
     return figure
 
 
@@ -96,7 +97,7 @@ def grid_evidence(
     examples: Mapping[str, Examples], scores: Mapping[str, pd.Series], threshold: float
 ) -> Figure:
     """For each condition, maps above their autocorrelograms; beside them, every unit's score."""
-    figure = _figure(2.2 * len(examples))
+    figure = new_figure(max(2.2 * len(examples), 2.8))
     n = max(len(shown.maps) for shown in examples.values())
     left, right = figure.subfigures(1, 2, width_ratios=(3, 1), squeeze=False)[0]
     cells = left.subplots(2 * len(examples), n, squeeze=False)
@@ -108,7 +109,7 @@ def grid_evidence(
         bottom[0].set_ylabel("autocorr.", fontsize=8)
         for k, rate in enumerate(unit_scale(shown.maps)):
             top[k].imshow(rate, origin="lower", vmin=0, vmax=1)
-            top[k].set_title(shown.labels[k], fontsize=8)
+            top[k].set_title(shown.labels[k], fontsize=8, parse_math=False)
             bottom[k].imshow(shown.autocorrelograms[k], "RdBu_r", origin="lower", vmin=-1, vmax=1)
     axes = right.subplots()
     for name, values in scores.items():
@@ -117,7 +118,7 @@ def grid_evidence(
     axes.axvline(threshold, color="black", lw=1, ls=":")
     axes.set(xlabel="grid score", ylabel="units")
     axes.legend(frameon=False, fontsize=8, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    _tidy(axes)
+    tidy(axes)
     return figure
 
 
@@ -144,8 +145,10 @@ def thumbnails(maps: Floats, longest: int) -> Floats:
 
 def gallery(maps: Floats, labels: Sequence[str], bold: Sequence[bool]) -> Figure:
     maps = thumbnails(maps, 150)
+    if maps.shape[1] == 1:  # a linear track, drawn as a strip
+        maps = maps.repeat(max(maps.shape[2] // 8, 1), axis=1)
     _, height, width = maps.shape
-    n_columns = 12 if width < 4 * height else 6
+    n_columns = 12 if width < 4 * height and len(maps) > 16 else 8
     gap = (math.ceil(width * n_columns / 55), math.ceil(width / 10))
     sheet = mosaic(maps, n_columns, gap)
     figure = Figure(figsize=(WIDTH, min(WIDTH * sheet.shape[0] / sheet.shape[1], 200)))
@@ -156,5 +159,27 @@ def gallery(maps: Floats, labels: Sequence[str], bold: Sequence[bool]) -> Figure
         row, column = divmod(k, n_columns)
         x, y = column * (width + gap[1]) + width / 2, row * (height + gap[0]) + gap[0]
         weight = "bold" if strong else "normal"
-        axes.text(x - 0.5, y - 0.5, label, ha="center", va="bottom", size=7, weight=weight)
+        axes.text(
+            x - 0.5,
+            y - 0.5,
+            label,
+            ha="center",
+            va="bottom",
+            size=7,
+            weight=weight,
+            parse_math=False,
+        )
+    return figure
+
+
+def polar_curves(curves: Floats, labels: Sequence[str]) -> Figure:
+    """(unit, direction) rates in equal bins from 0 to 360 degrees."""
+    n_rows = math.ceil(len(curves) / 8)
+    figure = new_figure(1.5 * n_rows)
+    angles = 2 * np.pi * (np.arange(curves.shape[1] + 1) + 0.5) / curves.shape[1]
+    for k, (curve, label) in enumerate(zip(curves, labels, strict=True)):
+        axes = figure.add_subplot(n_rows, 8, k + 1, projection="polar")
+        axes.plot(angles, np.append(curve, curve[0]), color="#0072B2")
+        axes.set(xticks=np.arange(4) * np.pi / 2, xticklabels=[], yticks=[], ylim=(0, None))
+        axes.set_title(label, fontsize=8, parse_math=False)
     return figure

@@ -1,73 +1,147 @@
-"""Grid score, grid spacing, and the rule for calling a unit a grid cell."""
+"""Rotational symmetry of autocorrelograms (grid and square scores), and the band score."""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from einops import rearrange
-from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import fft, ndimage, sparse
 
+from analysis.correlation import autocorrelograms, standardise
 from analysis.rate_maps import Floats
 
-MIN_SCORE = 0.8
-MIN_FIELDS = 3
-MIN_STABILITY = 0.5
-MIN_PEAK = 0.1  # r
-PEAK_SMOOTHING = 1.5  # bins
+GridMethod = Literal["fixed_rings", "grown_ring"]
+BINS_AT_ONCE = 60_000  # map bins scored together: few enough to stay in cache
+ANGLES = (30, 45, 60, 90, 120, 135, 150)
 
 
-def grid_scores(autocorrelograms: Floats) -> Floats:
-    """min(r60, r120) - max(r30, r90, r150) on the best of ten fixed rings (Banino et al. 2018).
+class Symmetry(NamedTuple):
+    """Each is one score for each unit, on its own best ring."""
 
-    The rings run from 0.2 n to between 0.4 n and n bins, n being the map's shorter side.
+    grid: Floats  # min(r60, r120) - max(r30, r90, r150)
+    grid_mean: Floats  # mean(r60, r120) - mean(r30, r90, r150); stripes can pass this one
+    square: Floats  # r90 - mean(r45, r135)
+    method: GridMethod
+
+
+def symmetry(maps: Floats, method: GridMethod = "fixed_rings") -> Symmetry:
+    """Correlate each (unit, y, x) map's autocorrelogram with its rotations, on rings.
+
+    With n the map's shorter side:
+
+    - fixed_rings: ten rings from 0.2 n to between 0.4 n and n (Banino et al. 2018).
+    - grown_ring: from the edge of the central field outwards, a bin at a time, to 0.9 n.
+
     Undefined shifts count as 0, and a map with no defined shift has no score.
     """
-    _, height, width = autocorrelograms.shape
+    if method not in get_args(GridMethod):
+        raise ValueError(f"the grid method is one of {get_args(GridMethod)}, not {method!r}")
+    parts = [_scores(autocorrelograms(part), method) for part in in_batches(maps)]
+    grid, mean, square = np.hstack(parts)
+    return Symmetry(grid, mean, square, method)
+
+
+def in_batches(maps: Floats) -> list[Floats]:
+    at_once = max(BINS_AT_ONCE // maps[0].size, 1)
+    return [maps[i : i + at_once] for i in range(0, len(maps), at_once)]
+
+
+def _scores(autocorrelograms: Floats, method: GridMethod) -> Floats:
+    n_units, height, width = autocorrelograms.shape
     n = (min(height, width) + 1) // 2
-    square = autocorrelograms[
-        :, height // 2 - n + 1 : height // 2 + n, width // 2 - n + 1 : width // 2 + n
-    ]
-    known = np.nan_to_num(square)
-    radius = np.hypot(*np.ogrid[1 - n : n, 1 - n : n]).ravel()[:, None]
-    rings = (radius > 0.2 * n) & (radius <= np.linspace(0.4, 1, 10) * n)  # (shift, ring)
-    weights = rings / np.maximum(rings.sum(axis=0), 1)
+    y, x = (slice(side // 2 - n + 1, side // 2 + n) for side in (height, width))
+    square = autocorrelograms[:, y, x]
+    defined = np.isfinite(square)
+    known = np.where(defined, square, 0)
 
-    flat = rearrange(known, "unit y x -> unit (y x)")
-    mean = flat @ weights
-    variance = flat**2 @ weights - mean**2
-    # A quarter turn is exact, so two interpolations give all five angles.
-    copies = {a: ndimage.rotate(known, a, axes=(1, 2), reshape=False) for a in (30, 60)} | {
-        0: known
-    }
-    r = {}
-    for angle in (30, 60, 90, 120, 150):
-        turned = np.rot90(copies[angle % 90], angle // 90, axes=(1, 2)).reshape(flat.shape)
-        # Both sides are centred on the unrotated mean, as in the published scorer.
-        r[angle] = ((flat * turned) @ weights - mean * (turned @ weights)) / (variance + 1e-5)
-    scores = np.minimum(r[60], r[120]) - np.maximum.reduce([r[30], r[90], r[150]])
-    return np.where(np.isfinite(square).any(axis=(1, 2)), scores.max(axis=1), np.nan)
+    disc = _disc(n)
+    own = known.reshape(n_units, -1).T[disc.points]  # (point, unit)
+    splines = (disc.prefilter @ known @ disc.prefilter.T).reshape(n_units, -1)
+    turned = (disc.turns @ np.ascontiguousarray(splines.T)).reshape(len(ANGLES), -1, n_units)
+    r = (_fixed_rings if method == "fixed_rings" else _grown_ring)(own, turned, disc.radius, n)
+
+    r30, r45, r60, r90, r120, r135, r150 = r  # each (ring, unit)
+    scores = (
+        np.minimum(r60, r120) - np.maximum.reduce([r30, r90, r150]),
+        (r60 + r120) / 2 - (r30 + r90 + r150) / 3,
+        r90 - (r45 + r135) / 2,
+    )
+    return np.where(defined.any(axis=(1, 2)), np.fmax.reduce(scores, axis=1), np.nan)
 
 
-def grid_spacings(autocorrelograms: Floats) -> Floats:
-    """Median distance in bins to the six peaks nearest the centre; NaN with fewer than six."""
-    spacings = np.full(len(autocorrelograms), np.nan)
-    centre = (np.array(autocorrelograms.shape[1:]) - 1) / 2
-    for unit, raw in enumerate(np.nan_to_num(autocorrelograms)):
-        # Unsmoothed, the peaks of a graph's map snap to its nodes, which biases the spacing by 5%.
-        r = ndimage.gaussian_filter(raw, PEAK_SMOOTHING)
-        is_peak = (r == ndimage.maximum_filter(r, size=3)) & (raw > MIN_PEAK)
-        y, x = np.add(np.nonzero(is_peak[1:-1, 1:-1]), 1)
-        if len(y) > 6:
-            dy = y + _vertex(r[y - 1, x], r[y, x], r[y + 1, x]) - centre[0]
-            dx = x + _vertex(r[y, x - 1], r[y, x], r[y, x + 1]) - centre[1]
-            spacings[unit] = np.median(np.sort(np.hypot(dy, dx))[1:7])
-    return spacings
+def _fixed_rings(own: Floats, turned: Floats, radius: Floats, n: int) -> Floats:
+    rings = (radius > 0.2 * n) & (radius <= np.linspace(0.4, 1, 10)[:, None] * n)
+    weights = rings / np.maximum(rings.sum(axis=1, keepdims=True), 1)
+    mean = weights @ own
+    # Both sides are centred and scaled by the unrotated ring, as in the published scorer.
+    covariance = weights @ (own * turned) - mean * (weights @ turned)
+    r: Floats = covariance / (weights @ own**2 - mean**2 + 1e-5)
+    return r
 
 
-def _vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
-    """Where the parabola through three neighbouring bins peaks, from the middle one."""
-    offset: Floats = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-12)
-    return offset
+def _grown_ring(own: Floats, turned: Floats, radius: Floats, n: int) -> Floats:
+    outer = np.arange(1, max(int(0.9 * n), 1) + 1)[:, None]
+    shells = (np.ceil(radius) == outer).astype(float)  # (shell, point)
+    # The central field ends where the mean correlation first turns negative or starts to rise.
+    profile = shells @ own / np.maximum(shells.sum(axis=1, keepdims=True), 1)
+    inner = 1 + ((profile < 0) | (np.diff(profile, axis=0, append=np.inf) > 0)).argmax(axis=0)
+
+    def total(values: Floats) -> Floats:
+        grown: Floats = np.cumsum((shells @ values) * (outer > inner), axis=-2)
+        return grown
+
+    # A ring much thinner than a field would find six-fold symmetry in anything.
+    wide = outer >= inner + np.maximum(inner / 2, 2)
+    count = np.where(wide, total(np.ones_like(own)), np.nan)
+    a, b = total(own) / count, total(turned) / count
+    variances = (total(own**2) / count - a**2) * (total(turned**2) / count - b**2)
+    r: Floats = (total(own * turned) / count - a * b) / np.sqrt(np.maximum(variances, 1e-20))
+    return r
 
 
-def is_grid_cell(scores: Floats, n_fields: Floats, stability: Floats) -> NDArray[np.bool_]:
-    """One or two bumps and smooth noise can all score well, so the score alone is not enough."""
-    return (scores > MIN_SCORE) & (n_fields >= MIN_FIELDS) & (stability > MIN_STABILITY)
+class _Disc(NamedTuple):
+    points: np.ndarray  # flat indices of half the disc: an autocorrelogram is point-symmetric
+    radius: Floats
+    prefilter: Floats  # values -> cubic spline coefficients, along one axis
+    turns: sparse.csr_array  # coefficients -> the values at `points`, turned by each angle
+
+
+@lru_cache(maxsize=4)
+def _disc(n: int) -> _Disc:
+    """Rotation by cubic spline is linear, so it is worked out once for each size of map."""
+    side = 2 * n - 1
+    y, x = (np.indices((side, side)) - (n - 1)).reshape(2, -1)
+    points = np.flatnonzero((np.hypot(y, x) <= n) & ((y > 0) | ((y == 0) & (x > 0))))
+    y, x = y[points], x[points]
+    angle = np.radians(ANGLES)[:, None]
+    source = np.stack(
+        [y * np.cos(angle) + x * np.sin(angle), x * np.cos(angle) - y * np.sin(angle)]
+    )
+    source = source.reshape(2, -1).round(9) + n - 1  # (axis, angle and point)
+    inside = ((source >= 0) & (source <= side - 1)).all(axis=0)
+
+    knots = np.floor(source)[..., None] + np.arange(-1, 3)
+    d = abs(source[..., None] - knots)
+    weight = np.where(d < 1, 2 / 3 - d**2 + d**3 / 2, (2 - d) ** 3 / 6)
+    knots = (side - 1 - abs(side - 1 - abs(knots))).astype(int).clip(0, side - 1)  # mirrored
+    values = weight[0, :, :, None] * weight[1, :, None, :] * inside[:, None, None]
+    columns = knots[0, :, :, None] * side + knots[1, :, None, :]
+    turns = sparse.csr_array(
+        (values.ravel(), columns.ravel(), 16 * np.arange(len(values) + 1)),
+        shape=(len(values), side**2),
+    )
+    prefilter = ndimage.spline_filter1d(np.eye(side), axis=0, mode="mirror")
+    return _Disc(points, np.hypot(y, x), prefilter, turns)
+
+
+def band_scores(maps: Floats) -> Floats:
+    """The share of a map's variance in its strongest plane wave: about 1 for stripes, 1/2 for a
+    square lattice and 1/3 for a hexagonal one. Only waves that repeat twice across it count."""
+    z = standardise(maps)
+    n_bins = np.isfinite(z).sum(axis=(1, 2))
+    height, width = maps.shape[1:]
+    shape = [fft.next_fast_len(4 * side, real=True) for side in (height, width)]
+    cycles = np.hypot(fft.fftfreq(shape[0])[:, None] * height, fft.rfftfreq(shape[1]) * width)
+    amplitude = abs(fft.rfft2(np.nan_to_num(z).astype(np.float32), shape)) * (cycles >= 2)
+    strongest = amplitude.max(axis=(1, 2)) / np.where(n_bins > 0, n_bins, np.nan)
+    scores: Floats = np.minimum(2 * strongest**2, 1)
+    return scores

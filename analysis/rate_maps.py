@@ -1,25 +1,80 @@
-"""Mean activity by place. Unvisited is not silent: it stays NaN."""
+"""Mean activity by place, in one or two dimensions or on a graph. Unvisited stays NaN."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage, sparse
 from scipy.spatial import KDTree
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+Counts: TypeAlias = Floats | sparse.csr_array  # (time, unit): spikes, or activity times dwell
 
+DEFAULT_BINS = 40  # along the arena's longer side: 2.5 cm in a 1 m box
+MAX_BINS = 250_000
 BINS_PER_STEP = 3
 REACH = 0.6  # in steps: covers a square or hexagonal cell at 3 bins a step, and leaves walls blank
 
 
-def mean_by_place(activity: Floats, places: Ints, n_places: int) -> Floats:
-    """Average (time, unit) activity over the visits to each place, as (unit, place)."""
-    visits = sparse.csr_array(
-        (np.ones(len(places)), (places, np.arange(len(places)))), shape=(n_places, len(places))
+@dataclass(frozen=True)
+class Space:
+    """Where each sample was: a bin of an arena, or a node of a graph. Either is a "place"."""
+
+    index: Ints  # (time,) the place of each sample
+    positions: Floats  # (place, xy)
+    picture: Ints  # (y, x) the place that each square bin of a map shows, y ascending; -1 for none
+    bin_size: float
+    planar: bool  # maps are two-dimensional, so scores of their geometry have a meaning
+    smoothing: float = 0.0  # s.d. in bins; arenas only
+    edges: Ints | None = None  # (2, edge) neighbouring places; graphs only
+
+    def to_maps(self, rates: Floats) -> Floats:
+        """(unit, place) as (unit, y, x)."""
+        return np.where(self.picture >= 0, rates[:, self.picture], np.nan)
+
+
+def arena_space(
+    positions: ArrayLike,
+    bin_size: float | None = None,
+    smoothing: float = 2.0,
+    bounds: ArrayLike | None = None,
+) -> Space:
+    """Square bins over (time,) or (time, xy) positions, in an arena of any shape.
+
+    `bounds` is (lowest, highest) position; give the same to two sessions to compare them.
+    """
+    xy = np.asarray(positions, dtype=float).reshape(len(np.asarray(positions)), -1)
+    if not np.isfinite(xy).all():
+        raise ValueError("positions hold NaN. Drop lost frames first, as clean_track does")
+    low, high = (xy.min(0), xy.max(0)) if bounds is None else np.reshape(bounds, (2, -1))
+    if xy.shape[1] == 1:
+        xy, low, high = np.pad(xy, ((0, 0), (0, 1))), np.append(low, 0), np.append(high, 0)
+    size = bin_size or float((high - low).max()) / DEFAULT_BINS
+    if not size > 0:
+        raise ValueError("the position never changes, so there is nothing to map")
+    shape = np.maximum(np.ceil((high - low) / size - 1e-9), 1)
+    if shape.prod() > MAX_BINS:
+        raise ValueError(f"a bin size of {size:g} gives over {MAX_BINS:,} bins. Use a larger one")
+    nx, ny = shape.astype(int)
+    column, row = np.clip((xy - low) / size + 1e-9, 0, shape - 1).astype(int).T
+    centres = np.stack(np.meshgrid(np.arange(nx), np.arange(ny)), axis=-1).reshape(-1, 2) + 0.5
+    picture = np.arange(nx * ny).reshape(ny, nx)
+    # A narrow track, at any angle, is a line: it has no room for a lattice or a wall.
+    narrow, wide = np.linalg.eigvalsh(np.cov(xy.T))
+    planar = bool(min(nx, ny) > 5 and narrow > wide / 6**2)
+    return Space(row * nx + column, low + size * centres, picture, size, planar, smoothing)
+
+
+def graph_space(nodes: Ints, positions: Floats, edges: Ints, step: float, planar: bool) -> Space:
+    """Nodes at one position share a place, as they would for an experimenter."""
+    places, place_of = np.unique(positions, axis=0, return_inverse=True)
+    place_of, picture = place_of.ravel(), nearest_place(places, step)
+    return Space(
+        place_of[nodes], places, picture, step / BINS_PER_STEP, planar, edges=place_of[edges]
     )
-    dwell = visits.sum(axis=1)
-    rates: Floats = (visits @ activity).T / np.where(dwell > 0, dwell, np.nan)
-    return rates
 
 
 def nearest_place(positions: Floats, step: float) -> Ints:
@@ -41,6 +96,28 @@ def nearest_place(positions: Floats, step: float) -> Ints:
     return np.where(distance <= REACH * step, place, -1)
 
 
-def to_maps(rates: Floats, picture: Ints) -> Floats:
-    """Spread (unit, place) rates over the bins of `nearest_place`, as (unit, y, x)."""
-    return np.where(picture >= 0, rates[:, picture], np.nan)
+def totals(counts: Counts, dwell: Floats, index: Ints, n_bins: int) -> tuple[Floats, Floats]:
+    """Counts summed in each bin, as (unit, bin), and the time spent in each."""
+    n = len(index)
+    visits = sparse.csr_array((np.ones(n), index, np.arange(n + 1)), shape=(n, n_bins))
+    sums = (counts.T @ visits).toarray() if sparse.issparse(counts) else (visits.T @ counts).T
+    return sums, np.bincount(index, dwell, n_bins).astype(float)
+
+
+def to_rates(sums: Floats, occupancy: Floats, space: Space | None = None) -> Floats:
+    """Counts over time. Both are smoothed before dividing, so no rate leaks from unvisited bins."""
+    visited = occupancy > 0
+    if space is not None and space.smoothing:
+        sigma, shape = (0, space.smoothing, space.smoothing), (-1, *space.picture.shape)
+        sums, occupancy = (
+            ndimage.gaussian_filter(x.reshape(shape), sigma, mode="constant").reshape(x.shape)
+            for x in (sums.astype(float), occupancy)
+        )
+    rates: Floats = sums / np.where(visited, occupancy, np.nan)
+    return rates
+
+
+def rate_maps(counts: Counts, dwell: Floats, space: Space) -> Floats:
+    """(unit, y, x) rates. For continuous activity, `counts` is `activity * dwell[:, None]`."""
+    sums, occupancy = totals(counts, dwell, space.index, len(space.positions))
+    return space.to_maps(to_rates(sums, occupancy, space))

@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from cogmaps import jobs
 from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_train, parse, to_dict
+from cogmaps.overrides import compose_config, parse, to_dict
 from envs.batch import Batch
 from envs.stream import batches
 
@@ -24,7 +24,7 @@ LIMIT = 0.1
 def measure(experiment: str) -> tuple[float, float]:
     """Seconds in the batch stream and in all of training, with the schedule's growth in scale."""
     arguments = [f"experiment={experiment}", "trainer.progress_bar=false"]
-    values = to_dict(compose_train(arguments))
+    values = to_dict(compose_config(arguments))
     del values["run_dir"], values["evaluate"]
     config = new_config(values, parse(arguments), None)
     config.data.growth_steps = config.data.growth_steps * UPDATES // config.trainer.max_steps

@@ -7,7 +7,7 @@ from typing import Any
 from hydra.core.override_parser.types import Override
 
 from cogmaps.errors import UserError
-from cogmaps.overrides import GROUPS, check_key, compose_train, flatten, lines, to_dict
+from cogmaps.overrides import GROUPS, check_key, compose_config, flatten, lines, to_dict
 from cogmaps.settings import RunConfig, validate
 
 # What a claim's figures depend on, apart from the seed.
@@ -20,7 +20,7 @@ NO_CLAIM: dict[str, Any] = {
 
 def check_train_overrides(overrides: Sequence[Override], config_dir: Path | None) -> None:
     groups = [o for o in overrides if o.key_or_group in GROUPS]
-    known = to_dict(compose_train(lines(groups), config_dir), resolve=False)
+    known = to_dict(compose_config(lines(groups), config_dir), resolve=False)
     for override in overrides:
         check_key(override, known, also=["resume"])
 
@@ -35,7 +35,7 @@ def new_config(
 
     def composed(*groups: str) -> dict[str, Any]:
         chosen = [o for o in overrides if o.key_or_group in groups]
-        return to_dict(compose_train(lines(chosen), config_dir), resolve=False)
+        return to_dict(compose_config(lines(chosen), config_dir), resolve=False)
 
     written, chosen = composed("experiment"), composed("experiment", "model", "world")
     if any(written[group] != chosen[group] for group in ("model", "world")):
@@ -55,7 +55,7 @@ def changed_config(
     """`stored` with overrides of the `allowed` sections. `also` lists the command's own keys."""
     before, values = stored.model_dump(mode="json"), stored.model_dump(mode="json")
     groups = [o for o in overrides if o.key_or_group in GROUPS]
-    fresh = to_dict(compose_train(lines(groups), config_dir), resolve=False) if groups else {}
+    fresh = to_dict(compose_config(lines(groups), config_dir), resolve=False) if groups else {}
     for override in [*groups, *(o for o in overrides if o not in groups)]:
         key = override.key_or_group
         check_key(override, values, also)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from cogmaps.building import build_pair
 from cogmaps.errors import UserError
-from cogmaps.evaluation.runner import Evaluation, build_probes, check_bounds, evaluate
+from cogmaps.evaluation.outputs import Evaluation
+from cogmaps.evaluation.probe import build_probes
+from cogmaps.evaluation.runner import check_bounds, evaluate
 from cogmaps.loading import Run, load_run, moved
 from cogmaps.run_folder import RunFolder
 from cogmaps.runtime import pick_device
@@ -51,7 +53,7 @@ def resume(
 
 def _check(config: RunConfig) -> None:
     pick_device(config.trainer.accelerator)
-    build_probes(config)
+    build_probes(config.probe)
 
 
 def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | None:

@@ -19,7 +19,12 @@ from cogmaps.errors import UserError, suggest
 
 GROUPS = ("experiment", "model", "world", "trainer", "logger", "probe")
 # Their values are file or node names, which may hold anything that Hydra's grammar reserves.
-VERBATIM = ("run_dir", "resume", "run", "out", "world.path", "world.start", "hydra.sweep.dir")
+VERBATIM = (
+    *("run_dir", "resume", "run", "out", "world.path", "world.start", "hydra.sweep.dir"),
+    *(f"recording.{name}" for name in ("positions", "spikes", "positions_b", "spikes_b")),
+    *(f"recording.{name}" for name in ("time", "x", "y", "xy", "x2", "y2", "unit", "spike_time")),
+    *(f"recording.{name}" for name in ("head_direction", "object_x", "object_y")),
+)
 
 
 def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
@@ -121,12 +126,14 @@ def search_path(config_dir: Path | None) -> list[str]:
     return [f"hydra.searchpath=[{url}]"]
 
 
-def compose_train(arguments: Sequence[str], config_dir: Path | None = None) -> DictConfig:
+def compose_config(
+    arguments: Sequence[str], config_dir: Path | None = None, name: str = "train"
+) -> DictConfig:
     # Within a sweep, Hydra is already set up on the same configs.
     running = GlobalHydra.instance().is_initialized()
     setup = nullcontext() if running else initialize_config_module("configs", version_base="1.3")
     with plain_errors(), setup:
-        return compose("train", [*search_path(config_dir), *arguments])
+        return compose(name, [*search_path(config_dir), *arguments])
 
 
 def to_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """A run's folder: it stands alone, can be moved, and is never overwritten."""
 
 import json
+import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from cogmaps import catalogue
 from cogmaps.errors import UserError
 from cogmaps.files import write_atomically, write_json
 from cogmaps.provenance import peak_memory_mb, provenance
-from cogmaps.settings import RunConfig, validate
+from cogmaps.settings import RunConfig, Settings, validate
 
 FORMAT_VERSION = 1
 
@@ -116,5 +118,10 @@ class RunFolder:
             raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
 
 
-def dump_config(config: RunConfig) -> str:
+def new_folder(name: str) -> Path:
+    """Under runs/. The suffix keeps apart commands that start in the same second."""
+    return Path("runs", f"{name}_{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")
+
+
+def dump_config(config: Settings) -> str:
     return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)

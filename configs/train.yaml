@@ -2,7 +2,7 @@ defaults:
   - _self_
   - trainer: default
   - logger: csv
-  - probe: [accuracy, cells]
+  - probe: [accuracy, cells, remapping, population]
   - world: hex
   - model: tem_t # after trainer, because a model's file sets its own budget
   - experiment: tem_t_hex

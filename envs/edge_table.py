@@ -12,6 +12,7 @@ from typing import Any
 
 from envs.errors import WorldError
 from envs.graph import MAX_EDGES, MAX_NODES, Edge, Graph, Node, build_graph
+from envs.text import natural_order
 
 REQUIRED = ("source", "action", "target")
 OF_SOURCE = ("symbol", "reward", "place", "x", "y")
@@ -54,12 +55,8 @@ def parse_edge_table(lines: list[str], start: str | None = None) -> Graph:
                 "Make it smaller"
             )
     # Sorted, so that the order of the rows changes nothing.
-    nodes = _nodes({name: about[name] for name in sorted(about, key=_natural_order)})
+    nodes = _nodes({name: about[name] for name in sorted(about, key=natural_order)})
     return build_graph(nodes, _edges(weights), start=start)
-
-
-def _natural_order(name: str) -> tuple[list[str], str]:
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)], name
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,8 +1,10 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
+from scipy import ndimage
 
 from cogmaps.cli import main
 
@@ -16,7 +18,9 @@ TINY = [
     "data.walk_chunks=[1,4]",
     "probe.accuracy.n_walks=4",
     "probe.accuracy.length=60",
+    "probe=[accuracy,cells]",
     "probe.cells.min_length=100",
+    "probe.cells.n_shuffles=20",
     "trainer.accelerator=cpu",
     "trainer.max_steps=10",
     "trainer.log_every=2",
@@ -81,3 +85,30 @@ def refused(capsys):
 @pytest.fixture(scope="session")
 def own_code(root):
     return ["--config-dir", str(root / "tests" / "fixtures" / "own_code")]
+
+
+@pytest.fixture(scope="session")
+def forage():
+    """A smooth path at 25 Hz through a 1 m box, as (time, positions, heading)."""
+
+    def forage(seconds=600, seed=0):
+        rng, n = np.random.default_rng(seed), 25 * seconds
+        velocity = ndimage.gaussian_filter1d(rng.normal(size=(n, 2)), 12, axis=0)
+        free = 0.5 + np.cumsum(0.008 * velocity / velocity.std(), axis=0)
+        xy = abs((free + 1) % 2 - 1)  # folded at the walls
+        dx, dy = np.gradient(xy, axis=0).T
+        return np.arange(n) / 25, xy, np.arctan2(dy, dx)
+
+    return forage
+
+
+@pytest.fixture(scope="session")
+def fire():
+    """Poisson spike times from rates in Hz at each sample of `forage`."""
+
+    def fire(time, rates, seed=0):
+        rng = np.random.default_rng(seed)
+        trains = [np.repeat(time, rng.poisson(rate / 25)) for rate in rates]
+        return [train + rng.uniform(-0.019, 0.019, len(train)) for train in trains]
+
+    return fire

@@ -13,7 +13,7 @@ from envs.errors import WorldError
 
 COMMANDS = {
     "train": "train a model, then evaluate it",
-    "evaluate": "evaluate a stored run",
+    "evaluate": "evaluate a stored run, or an animal's recording",
     "list": "list the models, worlds and experiments",
     "reproduce": "run experiments over several seeds and judge their claims",
 }
@@ -26,7 +26,8 @@ EXAMPLES = {
   cogmaps train -m seed=0,1,2 model.beta=8,12      a sweep, under hydra.sweep.dir""",
     "evaluate": """examples:
   cogmaps evaluate run=DIR
-  cogmaps evaluate run=DIR 'world.sides=[9]' out=OUT""",
+  cogmaps evaluate run=DIR 'world.sides=[9]' out=OUT
+  cogmaps evaluate recording.positions=pos.csv recording.spikes=spikes.csv out=OUT""",
 }
 
 

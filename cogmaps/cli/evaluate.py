@@ -3,13 +3,17 @@
 import hashlib
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.types import Override
 
 from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
 from cogmaps.configuring import changed_config
 from cogmaps.errors import UserError
-from cogmaps.run_folder import RunFolder
-from cogmaps.settings import LoggerSettings
+from cogmaps.recordings.settings import RecordingConfig
+from cogmaps.run_folder import RunFolder, new_folder
+from cogmaps.settings import LoggerSettings, validate
 
 OWN_KEYS = ("run", "out", "trust")
 
@@ -18,8 +22,12 @@ def run(options: Namespace) -> int:
     overrides = ov.parse(options.overrides)
     run_dir, out = ov.take(overrides, "run"), ov.take(overrides, "out")
     trust = ov.take_trust(overrides)
+    if any(override.key_or_group.startswith("recording.") for override in overrides):
+        if run_dir is not None:
+            raise UserError("give a run or a recording, not both")
+        return _recording(overrides, out, options.config_dir)
     if run_dir is None:
-        raise UserError("no run was named. Add run=DIR")
+        raise UserError("nothing to evaluate. Add run=DIR, or recording.positions=FILE")
     folder = RunFolder(Path(run_dir).expanduser())
     stored = folder.read_config()
     # Whoever trained the run chose its logger and device. Nothing is uploaded unless asked for now.
@@ -48,4 +56,24 @@ def run(options: Namespace) -> int:
     from cogmaps import jobs
 
     print_summary(jobs.evaluate_stored(config, folder.path, out, trust))
+    return 0
+
+
+def _recording(overrides: list[Override], out: str | None, config_dir: Path | None) -> int:
+    def composed(chosen: list[Override]) -> dict[str, Any]:
+        return ov.to_dict(ov.compose_config(ov.lines(chosen), config_dir, "recording"))
+
+    known = composed([override for override in overrides if override.key_or_group == "probe"])
+    for override in overrides:
+        ov.check_key(override, known, also=["out"])
+    config = validate(RecordingConfig, composed(overrides))
+    folder = Path(out).expanduser() if out else new_folder("recording")
+    if any(RunFolder(path).record_file.exists() for path in (folder, folder.resolve().parent)) and (
+        folder.exists() and not (folder / "recording.yaml").exists()
+    ):
+        raise UserError(f"{folder} belongs to a run. Choose another out")
+
+    from cogmaps.recordings.job import evaluate_recording
+
+    print_summary(evaluate_recording(config, folder))
     return 0

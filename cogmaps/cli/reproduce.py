@@ -6,14 +6,12 @@ import sys
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from cogmaps import catalogue, results
 from cogmaps.claims import judge, show
 from cogmaps.errors import UserError, suggest
-from cogmaps.run_folder import RunFolder
+from cogmaps.run_folder import RunFolder, new_folder
 
 
 def run(options: Namespace) -> int:
@@ -28,7 +26,7 @@ def run(options: Namespace) -> int:
     if options.jobs < 1:
         raise UserError(f"cannot use --jobs {options.jobs}. Give 1 or more")
     seeds = list(map(int, words))
-    out = options.out or Path(f"runs/reproduce_{datetime.now():%Y-%m-%d_%H-%M-%S}")
+    out = options.out or new_folder("reproduce")
     folders = {
         (name, seed): RunFolder(out / f"{name}_seed{seed}") for name in names for seed in seeds
     }

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from cogmaps.claims import HEADLINES, show
 
 if TYPE_CHECKING:
-    from cogmaps.evaluation.runner import Evaluation
+    from cogmaps.evaluation.outputs import Evaluation
 
 
 def print_summary(evaluation: "Evaluation | None") -> None:
@@ -16,4 +16,7 @@ def print_summary(evaluation: "Evaluation | None") -> None:
     for name in dict.fromkeys([*judged, *headlines]):
         claim = f"  {judged[name].condition:<8} {judged[name].word}" if name in judged else ""
         print(f"{name:<32}{show(evaluation.metrics.get(name)):>10}{claim}")
+    if not judged and not headlines and "type" in evaluation.cells:
+        for kind, count in evaluation.cells["type"].value_counts().items():
+            print(f"{kind!s:<32}{count:>10}")
     print(f"report: {evaluation.report}")

@@ -2,10 +2,8 @@
 
 import itertools
 import os
-import secrets
 import sys
 from argparse import Namespace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -19,7 +17,7 @@ from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
 from cogmaps.configuring import changed_config, check_train_overrides, new_config
 from cogmaps.errors import UserError
-from cogmaps.run_folder import RunFolder, dump_config
+from cogmaps.run_folder import RunFolder, dump_config, new_folder
 
 
 def run(options: Namespace) -> int:
@@ -37,7 +35,7 @@ def run(options: Namespace) -> int:
         _resume(Path(resume).expanduser(), overrides, options)
     else:
         check_train_overrides(overrides, options.config_dir)
-        composed = ov.compose_train(ov.lines(overrides), options.config_dir)
+        composed = ov.compose_config(ov.lines(overrides), options.config_dir)
         if options.cfg:
             print(OmegaConf.to_yaml(composed), end="")
         else:
@@ -48,9 +46,7 @@ def run(options: Namespace) -> int:
 def _train(values: dict[str, Any], overrides: list[Override], config_dir: Path | None) -> None:
     run_dir, then_evaluate = values.pop("run_dir"), _flag(values.pop("evaluate"))
     config = new_config(values, overrides, config_dir)
-    # The suffix keeps apart runs that are launched in the same second.
-    stamp = f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}"
-    path = Path(run_dir or f"runs/{config.experiment.name or 'run'}_{stamp}").expanduser()
+    path = Path(run_dir).expanduser() if run_dir else new_folder(config.experiment.name or "run")
 
     from cogmaps import jobs
 

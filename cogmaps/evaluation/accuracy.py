@@ -72,15 +72,16 @@ class Accuracy(Probe):
         )
         return findings
 
-    def draw(self, trained: Findings, untrained: Findings) -> Iterator[Panel]:
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        assert untrained is not None
         scores = {
-            "trained": [trained.metrics[f"{kind}_accuracy"] for kind in KINDS],
+            "trained": [own.metrics[f"{kind}_accuracy"] for kind in KINDS],
             "untrained": [untrained.metrics[f"{kind}_accuracy"] for kind in KINDS],
         } | {
-            agent.replace("_", " "): [trained.baselines[f"{agent}/{k}_accuracy"] for k in KINDS]
+            agent.replace("_", " "): [own.baselines[f"{agent}/{k}_accuracy"] for k in KINDS]
             for agent in ("node_agent", "edge_agent")
         }
-        labels = [f"{KINDS[k]}\n{trained.metrics[f'{k}_events']:,} events" for k in KINDS]
+        labels = [f"{KINDS[k]}\n{own.metrics[f'{k}_events']:,} events" for k in KINDS]
         yield Panel(
             "accuracy",
             "Predicting the next symbol",
@@ -94,9 +95,9 @@ class Accuracy(Probe):
         )
 
         def curves(table: str, x: str) -> pd.DataFrame:
-            own = trained.tables[table].assign(untrained=untrained.tables[table]["model"])
+            both = own.tables[table].assign(untrained=untrained.tables[table]["model"])
             names = {"model": "trained", "node_agent": "node agent", "edge_agent": "edge agent"}
-            return own.rename(columns=names).set_index(x)
+            return both.rename(columns=names).set_index(x)
 
         coverage = curves("coverage", "share_seen").query(f"steps >= {MIN_STEPS}")
         experience = curves("experience", "step").rolling(11, center=True, min_periods=1).mean()

@@ -1,4 +1,4 @@
-"""Rate maps of every unit, their scores, and which units are grid cells."""
+"""Rate maps of every unit, their scores and shuffles, and each unit's type."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -7,132 +7,170 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from analysis import figures, grids
-from analysis.correlation import autocorrelograms, map_correlation
-from analysis.fields import count_fields_on_graph, spatial_information
-from analysis.rate_maps import BINS_PER_STEP, mean_by_place, nearest_place, to_maps
-from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import LongWalk, Recording
+from analysis import figures
+from analysis.cell_types import MODEL_GRID_SCORE, SPIKE_GRID_SCORE, TYPES
+from analysis.cells import cell_table
+from analysis.correlation import autocorrelograms
+from analysis.grids import GridMethod
+from analysis.nulls import MIN_SHUFFLES
+from analysis.rate_maps import to_rates, totals
+from analysis.session import Session
+from analysis.tuning import HeadDirection
+from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
+from cogmaps.evaluation.protocols import Length, LongWalk, Recording
 
-Length = Annotated[int, Field(ge=2)]
-BINS_AT_ONCE = 200_000  # map bins scored together; it bounds memory
+Shuffles = Annotated[int, Field(ge=MIN_SHUFFLES)]
 N_EXAMPLES = 8
+MAX_DRAWN = 600  # units in a gallery
 
 
-class Cells(Probe):
+class Cells(SessionProbe):
     def __init__(
         self,
+        grid_method: GridMethod = "fixed_rings",
+        n_shuffles: Shuffles | None = None,
         visits_per_node: PositiveInt = 30,
         min_length: Length = 2_000,
         max_length: Length = 20_000,
     ) -> None:
         self.protocol = LongWalk(visits_per_node, min_length, max_length)
+        self.grid_method, self.n_shuffles = grid_method, n_shuffles
 
     def measure(self, recording: Recording) -> Findings:
-        graph = recording.graphs[0]
-        # Latent states at one position share a bin, as they would for an experimenter.
-        positions, place_of = np.unique(graph.positions, axis=0, return_inverse=True)
-        nodes = recording.behaviour["nodes"][0]
-        path, edges = place_of.ravel()[nodes], place_of.ravel()[[graph.source, graph.target]]
-        dwell = np.bincount(path, minlength=len(positions)).astype(float)
-        picture = nearest_place(positions, graph.step)
-        half = len(path) // 2
-
-        findings, tables = Findings({"coverage": float((dwell > 0).mean())}), []
-        for layer, (activity,) in recording.layers.items():
-            rates, early, late = (
-                mean_by_place(activity[part], path[part], len(positions))
-                for part in (slice(None), slice(half), slice(half, None))
-            )
-            maps = to_maps(rates.astype(np.float32), picture)
-            n_fields, stability = count_fields_on_graph(rates, edges), map_correlation(early, late)
-            score, spacing = _lattices(maps) if graph.planar else np.full((2, len(maps)), np.nan)
-            is_grid = grids.is_grid_cell(score, n_fields, stability)
-            # The ripples around one or two fields have peaks too, but they are no lattice.
-            spacing = np.where(n_fields >= grids.MIN_FIELDS, spacing, np.nan)
-            peaks = np.nanargmax(mean_by_place(activity, nodes, graph.n_nodes), axis=1)
-            table = pd.DataFrame(
-                {
-                    "layer": layer,
-                    "unit": np.arange(len(maps)),
-                    "type": np.where(is_grid, "grid", "none"),
-                    "grid_score": score,
-                    "grid_spacing": spacing * graph.step / BINS_PER_STEP,
-                    "n_fields": n_fields.astype(int),
-                    "spatial_information": spatial_information(rates, dwell),
-                    "stability": stability,
-                    "mean_rate": activity.mean(axis=0, dtype=float),
-                    "peak_node": pd.Series([graph.names[i] for i in peaks]).where(n_fields > 0),
-                }
-            )
+        findings, tables = Findings({}), []
+        for layer, session in recording.sessions[0].items():
+            n_shuffles = self.n_shuffles or _usual_shuffles(session)
+            table = cell_table(session, n_shuffles, self.grid_method, recording.seed)
+            table.insert(0, "layer", layer)
+            if recording.graphs:
+                graph, nodes = recording.graphs[0], recording.behaviour["nodes"][0]
+                rates = to_rates(*totals(session.counts, session.dwell, nodes, graph.n_nodes))
+                peaks = [graph.names[i] for i in np.nanargmax(rates, axis=1)]
+                table["peak_node"] = pd.Series(peaks).where(table["n_fields"] > 0)
+            if session.heading is not None:
+                curves = HeadDirection(session.counts, session.dwell, session.heading).curves()
+                findings.details[f"{layer}/directions"] = curves
             tables.append(table)
-            findings.maps[layer] = maps
+            findings.maps[layer] = session.maps().astype(np.float32)
+            findings.details["spiking"] = session.spiking
             findings.metrics |= {
-                f"{layer}/grid_fraction": is_grid.mean() if graph.planar else np.nan,
-                f"{layer}/active_fraction": activity.any(axis=0).mean(),
-                f"{layer}/median_grid_spacing": _median(table["grid_spacing"][is_grid]),
-            } | {
-                f"{layer}/median_{column}": _median(table[column])
-                for column in ("spatial_information", "stability")
+                "coverage": (session.occupancy > 0).mean(),
+                "n_shuffles": n_shuffles,
             }
+            findings.metrics |= {f"{layer}/{k}": v for k, v in _summary(table, session).items()}
         findings.units = pd.concat(tables, ignore_index=True) if tables else None
         return findings
 
-    def draw(self, trained: Findings, untrained: Findings) -> Iterator[Panel]:
-        if trained.units is None or untrained.units is None:
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        if own.units is None:
             return
-        for layer, maps in trained.maps.items():
-            units = trained.units[trained.units["layer"] == layer].set_index("unit")
-            control = untrained.units[untrained.units["layer"] == layer].set_index("unit")
+        conditions = {"trained": own, "untrained": untrained} if untrained else {"recorded": own}
+        for layer, maps in own.maps.items():
+            tables = {name: _rows(findings, layer) for name, findings in conditions.items()}
+            units = _rows(own, layer)
+            kinds = [kind for kind in TYPES if np.isfinite(own.metrics[f"{layer}/{kind}_fraction"])]
+            shares = {
+                name: [findings.metrics[f"{layer}/{kind}_fraction"] for kind in kinds]
+                for name, findings in conditions.items()
+            }
             if units["grid_score"].notna().any():
-                yield Panel(
-                    f"grids_{layer}",
-                    f"Grid cells in {layer}",
-                    f"{(units['type'] == 'grid').sum()} of {len(units)} units are grid cells, and "
-                    f"{(control['type'] == 'grid').sum()} before training. A grid cell has a "
-                    f"min-max score above {grids.MIN_SCORE}, {grids.MIN_FIELDS} or more fields, "
-                    f"and r above {grids.MIN_STABILITY} between the two halves of the walk. "
-                    "The score alone is no evidence: a single field can pass it. "
-                    "Examples are evenly spaced in rank among the grid cells, or are the best "
-                    "scores where there is none.",
-                    figures.grid_evidence(
-                        {
-                            "trained": _examples(units, maps),
-                            "untrained": _examples(control, untrained.maps[layer]),
-                        },
-                        {"trained": units["grid_score"], "untrained": control["grid_score"]},
-                        grids.MIN_SCORE,
-                    ),
-                    shows=(f"{layer}/grid_fraction",),
-                )
+                yield self._grid_panel(layer, conditions, tables)
+            yield Panel(
+                f"types_{layer}",
+                f"Cell types in {layer}",
+                f"The share of {len(units)} units that pass each test. A unit may pass several. "
+                f"Each p-value comes from {own.metrics['n_shuffles']} circular shifts, and is not "
+                "corrected for the number of units.",
+                figures.grouped_bars(
+                    shares, [k.replace("_", " ") for k in kinds], "share of units"
+                ),
+                shows=tuple(f"{layer}/{kind}_fraction" for kind in kinds if kind != "grid"),
+            )
+            coverage, shown = own.metrics["coverage"], units.head(MAX_DRAWN)
             yield Panel(
                 f"maps_{layer}",
-                f"Every unit of {layer}",
-                "Mean activity at each node, each unit on its own scale; blank where the walk "
-                "never went. Above each map: the unit and its grid score, in bold for a grid "
-                f"cell. The walk reached {trained.metrics['coverage']:.0%} of the places.",
-                figures.gallery(maps, _labels(units), (units["type"] == "grid").tolist()),
+                f"Every unit of {layer}" if len(shown) == len(units) else f"First units of {layer}",
+                "Each unit on its own scale; blank where the path never went. Above each map: the "
+                f"unit and its grid score, in bold for a grid cell. The path covered {coverage:.0%}"
+                + (" of the map." if coverage > 0.5 else ": half or more was never visited."),
+                figures.gallery(maps[:MAX_DRAWN], _labels(shown), _is(shown, "grid").tolist()),
             )
+            if (curves := own.details.get(f"{layer}/directions")) is not None:
+                best = units.sort_values("head_direction_score", ascending=False).head(24)
+                yield Panel(
+                    f"directions_{layer}",
+                    f"Head direction in {layer}",
+                    "Rate against head direction for the most tuned units, each with the length "
+                    "of its mean vector.",
+                    figures.polar_curves(curves[best.index], _labels(best, "head_direction_score")),
+                )
+
+    def _grid_panel(
+        self, layer: str, conditions: dict[str, Findings], tables: dict[str, pd.DataFrame]
+    ) -> Panel:
+        spiking = next(iter(conditions.values())).details["spiking"]
+        least = SPIKE_GRID_SCORE if spiking else MODEL_GRID_SCORE
+        counts = (f"{_is(t, 'grid').sum()} of {len(t)} {name}" for name, t in tables.items())
+        return Panel(
+            f"grids_{layer}",
+            f"Grid cells in {layer}",
+            f"Grid cells: {' and '.join(counts)} units. A grid cell has a min-max score "
+            f"({self.grid_method.replace('_', ' ')}) above {least}"
+            f"{' and above its shuffles' if spiking else ''}, three or more fields, and maps that "
+            "agree between the two halves of the session. The score alone is no evidence: a single "
+            "field can pass it. Examples are evenly spaced in rank among the grid cells, or are "
+            "the best scores where there is none.",
+            figures.grid_evidence(
+                {name: _examples(tables[name], f.maps[layer]) for name, f in conditions.items()},
+                {name: table["grid_score"] for name, table in tables.items()},
+                least,
+            ),
+            shows=(f"{layer}/grid_fraction",),
+        )
 
 
-def _lattices(maps: np.ndarray) -> np.ndarray:
-    """(2, unit): each map's grid score, and its spacing in bins."""
-    at_once = max(BINS_AT_ONCE // maps[0].size, 1)
-    parts = (autocorrelograms(maps[i : i + at_once]) for i in range(0, len(maps), at_once))
-    return np.hstack([(grids.grid_scores(r), grids.grid_spacings(r)) for r in parts])
+def _usual_shuffles(session: Session) -> int:
+    if session.spiking:
+        return 200
+    return int(np.clip(100_000 // session.space.picture.size, MIN_SHUFFLES, 50))
+
+
+def _summary(table: pd.DataFrame, session: Session) -> dict[str, float]:
+    planar = session.space.planar
+    tested = {"grid": planar, "band": planar, "border": planar, "place": True} | {
+        "head_direction": session.heading is not None,
+        "speed": session.speed is not None,
+        "object_vector": session.objects is not None,
+    }
+    return {f"{k}_fraction": _is(table, k).mean() if tested[k] else np.nan for k in TYPES} | {
+        "active_fraction": (table["peak_rate"] != 0).mean(),
+        "median_grid_spacing": _median(table["grid_spacing"][_is(table, "grid")]),
+        "median_spatial_information": _median(table["spatial_information"]),
+        "median_stability": _median(table["stability"]),
+    }
+
+
+def _rows(findings: Findings, layer: str) -> pd.DataFrame:
+    assert findings.units is not None
+    return findings.units[findings.units["layer"] == layer].reset_index(drop=True)
+
+
+def _is(table: pd.DataFrame, kind: str) -> pd.Series:
+    return table["type"].str.contains(kind)
 
 
 def _median(values: pd.Series) -> float:
     return float(values.median()) if values.notna().any() else np.nan
 
 
-def _labels(units: pd.DataFrame) -> list[str]:
-    return [f"{i}" if np.isnan(s) else f"{i}: {s:.2f}" for i, s in units["grid_score"].items()]
+def _labels(units: pd.DataFrame, score: str = "grid_score") -> list[str]:
+    pairs = zip(units["unit"], units[score], strict=True)
+    return [str(unit)[-12:] + ("" if np.isnan(s) else f": {s:.2f}") for unit, s in pairs]
 
 
 def _examples(units: pd.DataFrame, maps: np.ndarray) -> figures.Examples:
     ranked = units.sort_values("grid_score", ascending=False)
-    cells = ranked[ranked["type"] == "grid"]
+    cells = ranked[_is(ranked, "grid")]
     if cells.empty:
         chosen = ranked.head(N_EXAMPLES)
     else:

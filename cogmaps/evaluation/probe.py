@@ -1,13 +1,15 @@
 """What a probe is, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from cogmaps.building import build
 from cogmaps.evaluation.protocols import Protocol, Recording
 
 
@@ -18,6 +20,7 @@ class Findings:
     units: pd.DataFrame | None = None  # columns for cells.csv, beside `layer` and `unit`
     maps: dict[str, np.ndarray] = field(default_factory=dict)  # layer -> (unit, y, x)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # saved as NAME.csv
+    details: dict[str, Any] = field(default_factory=dict)  # for the probe's own figures
 
 
 @dataclass
@@ -38,6 +41,17 @@ class Probe(ABC):
     def measure(self, recording: Recording) -> Findings:
         """Numbers from one recording."""
 
-    def draw(self, trained: Findings, untrained: Findings) -> Iterator[Panel]:
-        """Figures of the findings beside their control."""
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        """Figures of the findings beside their control, which an animal does not have."""
         yield from ()
+
+
+class SessionProbe(Probe):
+    """Reads only `Recording.sessions`, so it serves an animal as well as a model."""
+
+
+def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe]:
+    return {
+        name: build(f"probe.{name}", node, Probe)  # type: ignore[type-abstract]
+        for name, node in nodes.items()
+    }

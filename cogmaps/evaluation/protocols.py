@@ -1,18 +1,23 @@
 """Experiments done on a model with frozen weights. Each returns a Recording."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from pydantic import Field
 
+from analysis.rate_maps import graph_space
+from analysis.session import Session
 from cogmaps.errors import UserError
 from cogmaps.modeling import Model
 from envs.batch import Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
 
+Length = Annotated[int, Field(ge=2)]
 CHUNK = 250  # steps a pass; it bounds memory and changes no result
 GROUP = 25  # walks a pass, likewise
 
@@ -21,14 +26,15 @@ GROUP = 25  # walks a pass, likewise
 class Recording:
     """Activity over time, with behaviour beside it. It is all that a probe sees.
 
-    `behaviour` holds the fields of `envs.batch.Truth`, and `observations`, `actions` and
-    `predictions` (the likeliest symbol).
+    For a model, `behaviour` holds the fields of `envs.batch.Truth`, and `observations`, `actions`
+    and `predictions` (the likeliest symbol). An animal's has only `sessions`.
     """
 
-    layers: dict[str, NDArray[np.float32]]  # name -> (walk, time, unit)
-    behaviour: dict[str, np.ndarray]  # name -> (walk, time)
-    graphs: list[Graph]  # one for each walk
-    n_symbols: int
+    sessions: list[dict[str, Session]] = field(default_factory=list)  # for each walk, by layer
+    behaviour: dict[str, np.ndarray] = field(default_factory=dict)  # name -> (walk, time, ...)
+    graphs: list[Graph] = field(default_factory=list)  # one for each walk
+    n_symbols: int = 0
+    seed: int = 0  # for shuffles
 
 
 Protocol = Callable[[Model, GraphWorld, np.random.Generator, torch.device], Recording]
@@ -59,14 +65,16 @@ class LongWalk:
     visits_per_node: int
     min_length: int
     max_length: int
+    n_worlds: int = 1  # each with its own symbols and start
 
     def __call__(
         self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         graph = world.largest
         length = min(max(self.visits_per_node * graph.n_nodes, self.min_length), self.max_length)
-        walk = world.walks_on(graph, 1, length, rng)
-        return record(model, walk, [graph], world.spec.n_symbols, device, keep_layers=True)
+        walk = world.walks_on(graph, self.n_worlds, length, rng)
+        graphs = [graph] * self.n_worlds
+        return record(model, walk, graphs, world.spec.n_symbols, device, keep_layers=True)
 
 
 @torch.no_grad()
@@ -97,4 +105,22 @@ def record(
                 layers[name][rows, steps] = activity.cpu().numpy()
     seen = {"observations": walks.inputs.observations, "actions": walks.inputs.actions}
     behaviour = {name: x.numpy() for name, x in (seen | walks.truth._asdict()).items()}
-    return Recording(layers, behaviour | {"predictions": predictions}, graphs, n_symbols)
+    sessions = [
+        {
+            name: graph_session(
+                activity[i], behaviour["nodes"][i], graph, behaviour["observations"][i]
+            )
+            for name, activity in layers.items()
+        }
+        for i, graph in enumerate(graphs)
+    ]
+    return Recording(sessions, behaviour | {"predictions": predictions}, graphs, n_symbols)
+
+
+def graph_session(
+    activity: np.ndarray, nodes: np.ndarray, graph: Graph, symbols: np.ndarray | None = None
+) -> Session:
+    """(time, unit) activity on a walk. Each step is one unit of time."""
+    edges = np.stack([graph.source, graph.target])
+    space = graph_space(nodes, graph.positions, edges, graph.step, graph.planar)
+    return Session(activity, np.ones(len(nodes)), space, spiking=False, symbols=symbols)

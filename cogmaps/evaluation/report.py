@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import jinja2
@@ -14,15 +15,26 @@ from matplotlib.image import imsave
 from analysis.figures import mosaic, thumbnails
 from cogmaps.claims import Metrics, Verdict, show
 from cogmaps.evaluation.probe import Panel
-from cogmaps.loading import Run
-from cogmaps.run_folder import dump_config
+from cogmaps.settings import ExperimentSettings
 
-CONTROLS = ("untrained", "node_agent", "edge_agent")
+CONTROLS = ("untrained", "shuffled", "node_agent", "edge_agent")
 THUMBNAIL = 44  # pixels on the longer side, in the cell table
 
 
+@dataclass
+class Preface:
+    """What was run or recorded."""
+
+    title: str
+    facts: dict[str, str]
+    code: Mapping[str, Any]  # versions and git_commit
+    config_text: str
+    subject: str  # the heading of its own metrics
+    experiment: ExperimentSettings | None = None  # an animal makes no claims
+
+
 def render_report(
-    run: Run,
+    preface: Preface,
     metrics: Metrics,
     verdicts: Sequence[Verdict],
     panels: Sequence[Panel],
@@ -45,23 +57,23 @@ def render_report(
         for panel in panels
         if verdict.metric.removeprefix("untrained/") in panel.shows
     }
+    # Cell types that cannot be tested in this world would only fill the page.
+    shown = [
+        m for m, v in metrics.items() if m != "step" and (v is not None or "_fraction" not in m)
+    ]
+    rows, cells = cells.groupby("layer").cumcount().tolist(), cells.dropna(axis=1, how="all")
     return environment.get_template("report.html.j2").render(
-        name=run.folder.path.resolve().name,
-        run=run,
-        config=run.config,
-        config_text=dump_config(run.config),
-        record=run.folder.read_record(),
-        n_parameters=sum(parameter.numel() for parameter in run.model.parameters()),
+        preface=preface,
         verdicts=verdicts,
         evidence=evidence,
         claim_panels=[panel for panel in panels if panel in evidence.values()],
         other_panels=[panel for panel in panels if panel not in evidence.values()],
         pictures=pictures,
         metrics=metrics,
-        own_metrics=[m for m in metrics if m != "step" and m.split("/")[0] not in CONTROLS],
-        controls=CONTROLS,
+        own_metrics=[m for m in shown if m.split("/")[0] not in CONTROLS and not m.endswith("_p")],
+        controls=[c for c in CONTROLS if any(m.startswith(f"{c}/") for m in metrics)],
         columns=list(cells.columns),
-        rows=cells.to_dict("records"),
+        rows=zip(rows, cells.to_dict("records"), strict=True),
         sprites={layer: _sprite(i, stack) for i, (layer, stack) in enumerate(maps.items())},
     )
 

@@ -1,43 +1,22 @@
-"""Running every probe on a model and on its untrained twin, and writing what they find."""
+"""Running every probe on a model and on its untrained twin."""
 
-import io
-import math
 import zlib
-from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from typing import Any
 
 from analysis.figures import training_curves
 from cogmaps import catalogue
-from cogmaps.building import build, build_model
-from cogmaps.claims import Verdict, judge
+from cogmaps.building import build_model
 from cogmaps.curves import read_curves
 from cogmaps.errors import UserError, suggest
-from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.report import render_report
-from cogmaps.files import write_atomically, write_json
+from cogmaps.evaluation.outputs import Evaluation, write_outputs
+from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes
+from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
 from cogmaps.modeling import Model
+from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
-from cogmaps.settings import RunConfig
 from cogmaps.tracking import Tracker
-
-
-@dataclass
-class Evaluation:
-    metrics: dict[str, float | None]
-    verdicts: list[Verdict]
-    report: Path
-
-
-def build_probes(config: RunConfig) -> dict[str, Probe]:
-    return {
-        name: build(f"probe.{name}", node, Probe)  # type: ignore[type-abstract]
-        for name, node in config.probe.items()
-    }
 
 
 def check_bounds(run: Run) -> None:
@@ -46,7 +25,7 @@ def check_bounds(run: Run) -> None:
     shipped = {m for e in catalogue.options("experiment").values() for m in e.content["expect"]}
     if unusual := sorted(run.config.expect.keys() - shipped):
         known: set[str] = set()
-        for name, probe in build_probes(run.config).items():
+        for name, probe in build_probes(run.config.probe).items():
             findings = _measure(name, probe, run.model, run)
             known |= _named(findings, findings).keys()
         for metric in unusual:
@@ -66,7 +45,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     values: dict[str, float] = {"step": run.step}
     found: list[Findings] = []
     panels: list[Panel] = []
-    for name, probe in build_probes(run.config).items():
+    for name, probe in build_probes(run.config.probe).items():
         own, control = (_measure(name, probe, model, run) for model in (run.model, untrained))
         values |= _named(own, control)
         found.append(own)
@@ -76,28 +55,9 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
         caption = "Each point is one training batch."
         panels.append(Panel("training", "Training", caption, training_curves(curves)))
 
-    metrics = {name: _plain(value) for name, value in values.items()}
-    verdicts = judge(run.config.expect, [metrics])
-    maps = {layer: stack for findings in found for layer, stack in findings.maps.items()}
-    unit_tables = [findings.units for findings in found if findings.units is not None]
-    cells = reduce(
-        lambda a, b: a.merge(b, on=["layer", "unit"], how="left"),
-        unit_tables or [pd.DataFrame(columns=["layer", "unit", "type"])],
-    )
-    pictures = {panel.name: _png(panel) for panel in panels}
-
-    for name, png in pictures.items():
-        write_atomically(out / "figures" / f"{name}.png", png)
-    for name, table in [("cells", cells), *(item for f in found for item in f.tables.items())]:
-        write_atomically(out / f"{name}.csv", table.map(_as_text).to_csv(index=False))
-    archive = io.BytesIO()
-    np.savez_compressed(archive, **maps)  # type: ignore[arg-type]
-    write_atomically(out / "maps.npz", archive.getbuffer())
-    write_json(out / "metrics.json", metrics)
-    report = out / "report.html"
-    write_atomically(report, render_report(run, metrics, verdicts, panels, pictures, cells, maps))
-    tracker.log_evaluation(metrics, cells, [out / "figures" / f"{name}.png" for name in pictures])
-    return Evaluation(metrics, verdicts, report)
+    evaluation = write_outputs(out, values, found, panels, _preface(run), run.config.expect)
+    tracker.log_evaluation(evaluation.metrics, evaluation.cells, evaluation.figures)
+    return evaluation
 
 
 def _measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
@@ -109,22 +69,32 @@ def _measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
         torch_stream(seed, Stream.EVALUATION, key, 0, device=device),
     ):
         rng = generator(seed, Stream.EVALUATION, key, 1)
-        return probe.measure(probe.protocol(model.to(device).eval(), run.world, rng, device))
+        recording = probe.protocol(model.to(device).eval(), run.world, rng, device)
+        recording.seed = seed
+        return probe.measure(recording)
 
 
-def _plain(value: float) -> float | None:
-    if isinstance(value, int | np.integer):
-        return int(value)
-    return float(value) if math.isfinite(value) else None
+def _preface(run: Run) -> Preface:
+    config, record, world = run.config, run.folder.read_record(), run.world
+    name = run.folder.path.resolve().name
+    n_parameters = sum(parameter.numel() for parameter in run.model.parameters())
+    where = "new worlds" if run.model.learns == "across_worlds" else "new walks in its own world"
 
+    def described(node: dict[str, Any]) -> str:
+        settings = ", ".join(f"{key}={value}" for key, value in node.items() if key != "_target_")
+        return f"{node['_target_'].rpartition('.')[2]}: {settings}"
 
-def _as_text(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a user's name as a formula."""
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if is_formula else value
-
-
-def _png(panel: Panel) -> bytes:
-    buffer = io.BytesIO()
-    panel.figure.savefig(buffer, format="png", dpi=140)
-    return buffer.getvalue()
+    facts = {
+        "Run": f"{name}, seed {config.seed}",
+        "Model": f"{described(config.model)} ({n_parameters:,} parameters)",
+        "World": f"{described(config.world)} ({world.describe()})",
+        "Actions": ", ".join(world.spec.actions),
+        "Named symbols": ", ".join(world.named_symbols),
+        "Training": f"{run.step:,} of {config.trainer.max_steps:,} updates, "
+        f"{config.data.batch_size} walks a batch, {record.get('wall_time', 0):.0f} s on "
+        f"{record.get('device')}",
+        "Evaluation": f"Frozen weights, {where}. The untrained control is the same model before "
+        "its first update, on the same walks.",
+    }
+    title = config.experiment.name or name
+    return Preface(title, facts, record, dump_config(config), "trained", config.experiment)

@@ -3,12 +3,14 @@ import pytest
 from scipy import ndimage, stats
 
 from analysis.accuracy import accuracy, tenths_seen
-from analysis.correlation import MIN_OVERLAP, autocorrelograms, map_correlation
-from analysis.fields import count_fields, spatial_information
+from analysis.correlation import autocorrelograms, map_correlation, min_overlap
+from analysis.fields import border_scores, count_fields, find_fields, sparsity, spatial_information
 from analysis.figures import mosaic, thumbnails
-from analysis.grids import grid_scores, grid_spacings, is_grid_cell
-from analysis.rate_maps import mean_by_place, nearest_place, to_maps
+from analysis.grids import band_scores, symmetry
+from analysis.lattice import lattices, modules
+from analysis.rate_maps import graph_space, rate_maps
 
+METHODS = ["fixed_rings", "grown_ring"]
 Y, X = np.mgrid[:40, :40]
 
 
@@ -25,16 +27,13 @@ def bump(x, y):
     return np.exp(-((X - x) ** 2 + (Y - y) ** 2) / 30)
 
 
-def test_a_rate_is_a_mean_over_visits_and_unvisited_is_nan():
-    rates = mean_by_place(np.array([[1.0, 0], [3, 0], [5, 7]]), np.array([0, 0, 2]), 3)
-    np.testing.assert_array_equal(rates, [[2, np.nan, 5], [0, np.nan, 7]])
-
-
 @pytest.mark.parametrize("step", [1, 0.07, 250])
-def test_each_node_fills_three_by_three_bins_with_y_ascending_and_walls_blank(step):
-    picture = nearest_place(step * np.array([[0, 0], [1, 0], [0, 1.0]]) + 5, step)
-    expected = np.kron([[1, 2], [3, np.nan]], np.ones((3, 3)))
-    np.testing.assert_array_equal(to_maps(np.array([[1.0, 2, 3]]), picture)[0], expected)
+def test_each_node_fills_three_by_three_bins_with_y_ascending_and_the_rest_blank(step):
+    positions = step * np.array([[0, 0], [1, 0], [0, 1], [2, 1.0]]) + 5
+    space = graph_space(np.array([0, 0, 1, 2]), positions, np.array([[0], [1]]), step, planar=True)
+    maps = rate_maps(np.array([[0.0], [2], [2], [3]]), np.ones(4), space)
+    expected = np.kron([[1, 2, np.nan], [3, np.nan, np.nan]], np.ones((3, 3)))
+    np.testing.assert_array_equal(maps[0], expected)
 
 
 def test_an_autocorrelogram_is_pearsons_r_at_each_shift():
@@ -45,7 +44,7 @@ def test_an_autocorrelogram_is_pearsons_r_at_each_shift():
     for i, j in np.ndindex(17, 23):
         shifted = padded[i : i + 9, j : j + 12]
         both = np.isfinite(rates + shifted)
-        if both.sum() >= MIN_OVERLAP:
+        if both.sum() >= min_overlap(9, 12):
             expected[i, j] = stats.pearsonr(rates[both], shifted[both])[0]
     np.testing.assert_allclose(autocorrelograms(rates[None])[0], expected, atol=1e-9)
 
@@ -59,7 +58,7 @@ def test_map_correlation_uses_the_bins_that_both_visited():
 def test_the_grid_score_equals_its_definition_written_out():
     maps = np.stack([lattice(13, 7), bump(9, 20), np.random.default_rng(0).random((40, 40))])
     radius = np.hypot(*np.mgrid[-39:40, -39:40])
-    for r, found in zip(autocorrelograms(maps), grid_scores(autocorrelograms(maps)), strict=True):
+    for r, found in zip(autocorrelograms(maps), symmetry(maps).grid, strict=True):
         r, scores = np.nan_to_num(r), []
         for outer in np.linspace(0.4, 1, 10):
             ring = (radius > 8) & (radius <= outer * 40)
@@ -69,38 +68,86 @@ def test_the_grid_score_equals_its_definition_written_out():
                 for a in (30, 60, 90, 120, 150)
             }
             scores.append((min(c[60], c[120]) - max(c[30], c[90], c[150])) / variance)
-        assert found == pytest.approx(max(scores), abs=1e-3)
+        assert found == pytest.approx(max(scores), abs=1e-6)
+
+
+def test_the_tails_of_a_narrow_field_are_correlated_too():
+    rates = np.exp(-((X[:15, :20] - 3) ** 2 + (Y[:15, :20] - 9) ** 2) / 4)
+    expected = stats.pearsonr(rates[2:, 14:].ravel(), rates[:-2, :-14].ravel())[0]
+    assert autocorrelograms(rates[None])[0, 14 + 2, 19 + 14] == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_lattice_of_any_turn_and_scale_is_a_grid_with_its_own_spacing(seed):
+def test_a_lattice_of_any_turn_scale_and_phase_is_measured(seed):
     rng = np.random.default_rng(seed)
-    spacing = rng.uniform(8, 20)
-    maps = rng.uniform(1e-6, 1e3) * lattice(spacing, rng.uniform(0, 60))[None]
-    r = autocorrelograms(maps)
-    assert is_grid_cell(grid_scores(r), count_fields(maps), np.ones(1)).all()
-    assert grid_spacings(r)[0] == pytest.approx(spacing, rel=0.025)
+    spacing, turn, unit = rng.uniform(8, 20), rng.uniform(0, 60), 10 ** rng.uniform(-3, 3)
+    x, y = spacing * rng.uniform(-0.3, 0.3, 2)
+    rates = waves(spacing, turn + np.array([30, 90, 150]), X - 19.5 - x, Y - 19.5 - y).clip(0)
+    maps = rng.uniform(1e-6, 1e3) * rates[None]
+    assert all(symmetry(maps, method).grid > 1.1 for method in METHODS)
+    found = lattices(maps, unit)
+    assert found.spacing[0] == pytest.approx(spacing * unit, rel=0.025)
+    assert abs((found.orientation[0] - turn + 30) % 60 - 30) < 2
+    assert found.ellipticity[0] < 1.05
+    np.testing.assert_allclose([found.phase_x[0] / unit, found.phase_y[0] / unit], [x, y], atol=0.5)
 
 
-def test_bumps_stripes_squares_and_noise_are_not_grid_cells():
-    shapes = np.stack(
-        [bump(20, 20), bump(10, 10) + bump(30, 25), waves(12, [20]), waves(12, [0, 90])]
-    )
-    noise = ndimage.gaussian_filter(np.random.default_rng(0).random((2, 200, 40, 40)), (0, 0, 2, 2))
-    early, late = (np.concatenate([shapes, half]) for half in noise)
-    maps = early + late
-    assert count_fields(maps)[:2].tolist() == [1, 2]
-    scores = grid_scores(autocorrelograms(maps))
-    assert not is_grid_cell(scores, count_fields(maps), map_correlation(early, late)).any()
+@pytest.mark.parametrize("degrees", [0, 1, 29, 30, 31, 59])
+def test_orientation_and_a_spacing_of_40_cm_come_back(degrees):
+    # Built from fields on a lattice, so that no wavelength is involved.
+    angles = np.radians([degrees, degrees + 60])
+    centres = np.indices((15, 15)).reshape(2, -1).T - 7
+    centres = 0.4 * centres @ np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    rates = sum(np.exp(-((X / 40 - x) ** 2 + (Y / 40 - y) ** 2) / 0.01) for x, y in centres)
+    found = lattices(rates[None], bin_size=0.025)
+    assert abs((found.orientation[0] - degrees + 30) % 60 - 30) < 2
+    assert found.spacing[0] == pytest.approx(0.4, rel=0.02)
+
+
+def test_a_stretched_lattice_has_its_ellipticity():
+    rates = waves(10, [5, 65, 125], X / 1.25, Y)
+    assert lattices(rates[None]).ellipticity[0] == pytest.approx(1.25, abs=0.03)
+
+
+def test_modules_are_numbered_from_the_finest():
+    assert modules(np.array([71, 50, np.nan, 52, 100, 69, 48])).tolist() == [1, 0, -1, 0, 2, 1, 0]
+    assert modules(np.array([np.nan])).tolist() == [-1]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_scores_tell_hexagons_squares_and_stripes_apart_under_any_quarter_turn(method):
+    maps = np.stack([waves(12, [9, 69, 129]), waves(12, [9, 99]), waves(12, [9])])
+    found = symmetry(maps, method)
+    assert (found.grid > 0.8).tolist() == [True, False, False]
+    assert (found.square > 0.8).tolist() == [False, True, False]
+    assert found.method == method
+    np.testing.assert_allclose(band_scores(maps), [1 / 3, 1 / 2, 1], atol=0.06)
+    np.testing.assert_allclose(symmetry(np.rot90(maps, axes=(1, 2)), method).grid, found.grid)
+
+
+def test_a_border_score_is_the_same_under_every_quarter_turn():
+    rates = (X < 3) + bump(20, 22)
+    scores = [border_scores(np.rot90(rates, k)[None]).score[0] for k in range(4)]
+    np.testing.assert_allclose(scores, scores[0])
+    # One bin wide: c = 1, and d is half a bin over the 19.5 from the wall to the middle.
+    thin = border_scores(np.stack([X == 0, bump(20, 20)]).astype(float)).score
+    np.testing.assert_allclose(thin, [(1 - 1 / 39) / (1 + 1 / 39), -1])
+
+
+def test_fields_are_counted_without_specks():
+    speck = (X == 2) & (Y == 35)
+    maps = np.stack([bump(20, 20) + speck, bump(10, 10) + bump(30, 25)])
+    assert count_fields(find_fields(maps)).tolist() == [1, 2]
 
 
 @pytest.mark.filterwarnings("error")
 def test_constant_silent_and_empty_maps_have_no_scores_and_raise_no_warning():
     maps = np.stack([np.full((12, 12), value) for value in (5.0, 0.0, np.nan)])
     maps[0, 0, 0] += 1e-7  # rounding
-    r = autocorrelograms(maps)
-    assert np.isnan([grid_scores(r), grid_spacings(r), map_correlation(maps, maps)]).all()
-    assert not count_fields(maps).any()
+    scores = [symmetry(maps, method).grid for method in METHODS] + list(lattices(maps))
+    scores += [band_scores(maps), border_scores(maps).score, map_correlation(maps, maps)]
+    assert np.isnan(scores).all()
+    assert not find_fields(maps).any()
 
 
 def test_spatial_information_has_its_known_values():
@@ -108,6 +155,7 @@ def test_spatial_information_has_its_known_values():
     found = spatial_information(rates, np.array([10.0, 10, 0]))
     np.testing.assert_allclose(found, [0.1887, 0, np.nan, np.nan], atol=5e-5)
     assert spatial_information(np.array([[1.0, 0]]), np.array([1.0, 7])) == pytest.approx(3)
+    assert sparsity(np.array([[1.0, 0]]), np.array([1.0, 7])) == pytest.approx(1 / 8)
 
 
 def test_accuracy_is_undefined_without_events():
@@ -126,3 +174,8 @@ def test_tiles_are_in_reading_order_with_north_up():
     expected = [[1, 0.25], [0.5, 1], [0, np.nan], [0, np.nan]]
     np.testing.assert_array_equal(mosaic(maps, 2), expected)
     np.testing.assert_array_equal(thumbnails(np.array([[[1, 3, np.nan, 5]]]), 2), [[[2, 5]]])
+
+
+def test_the_inner_wall_of_an_l_shaped_room_is_a_wall():
+    rates = np.where((X >= 20) & (Y >= 20), np.nan, (X >= 20) & (Y >= 18))
+    assert border_scores(rates[None]).coverage[0] == 1

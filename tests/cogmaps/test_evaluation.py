@@ -11,7 +11,7 @@ import torch
 from cogmaps.cli import main
 from cogmaps.evaluation.accuracy import Accuracy
 from cogmaps.evaluation.cells import Cells
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import Recording, graph_session
 from cogmaps.modeling import Model, Output
 from envs.lattices import Hexagonal, Square, Torus
 
@@ -67,7 +67,7 @@ def test_events_of_a_walk_counted_by_hand():
     }
     behaviour = {name: np.array([[c == "1" for c in flags]]) for name, flags in behaviour.items()}
     behaviour |= {"observations": np.zeros((1, 8)), "predictions": np.array([[0] * 7 + [1]])}
-    found = Accuracy(early_steps=4).measure(Recording({}, behaviour, [Square([2]).largest], 45))
+    found = Accuracy(early_steps=4).measure(Recording([], behaviour, [Square([2]).largest], 45))
     assert found.metrics == {
         "zero_shot_accuracy": 0.5,
         "zero_shot_events": 2,
@@ -78,6 +78,33 @@ def test_events_of_a_walk_counted_by_hand():
         "revisit_accuracy": 0.75,
         "revisit_events": 4,
     }
+
+
+def cells(activity, nodes, graph, symbols=None):
+    session = graph_session(activity[0], nodes[0], graph, symbols)
+    return Cells().measure(Recording([{"h": session}], {"nodes": nodes}, [graph]))
+
+
+def test_a_unit_that_follows_a_symbol_is_no_place_cell():
+    world = Square([8])
+    nodes = world.walks_on(world.largest, 1, 3000, np.random.default_rng(0)).truth.nodes.numpy()
+    symbols = nodes[0] % 43  # nodes 0 to 20 each have one look-alike
+    activity = np.stack([nodes[0] == 10, symbols == 10, nodes[0] == 30], axis=1).astype(float)
+    units = cells(activity[None], nodes, world.largest, symbols).units
+    assert units["type"].tolist() == ["place", "none", "none"]
+    np.testing.assert_array_equal(units["place_selectivity"], [1, 0, np.nan])
+
+
+def test_a_model_is_recorded_in_two_worlds_and_its_population_decoded(train):
+    probes = ["probe=[remapping,cells,population]", "probe.remapping.min_length=600"]
+    probes += ["probe.population.min_length=300", "probe.cells.n_shuffles=20"]
+    train("run", *probes, "model.p_units=20", evaluate=True, without=("probe",))
+    metrics = json.loads(Path("run/eval/metrics.json").read_text())
+    assert metrics["p/remapping_units"] > 0
+    assert -1 <= metrics["p/remapping_map_correlation"] < 0.9  # the two worlds differ
+    assert metrics["g/decoding_accuracy"] > metrics["shuffled/g/decoding_accuracy"]
+    assert set(pd.read_csv("run/eval/remapping.csv")["layer"]) == {"g", "p"}
+    assert {"type", "type_b", "grid_score_p"} <= set(pd.read_csv("run/eval/cells.csv"))
 
 
 def test_planted_cells_on_a_hexagon_are_told_apart():
@@ -91,8 +118,8 @@ def test_planted_cells_on_a_hexagon_are_told_apart():
     fleeting = grid * (np.arange(4000) < 2000) + 0.01 * rng.random(4000)
     units = [grid, bump, waves[:, 0] + 1, fleeting, np.full(4000, 0.1), np.zeros(4000)]
     activity = np.stack([*units, *rng.random((60, 4000))], axis=1)[None].astype(np.float32)
-    found = Cells().measure(Recording({"h": activity}, {"nodes": nodes}, [graph], 45))
-    assert found.units["type"].tolist() == ["grid"] + ["none"] * 65
+    found = cells(activity, nodes, graph)
+    assert found.units["type"].tolist() == ["grid", "place", "band"] + ["none"] * 63
     assert found.units["grid_spacing"][0] == pytest.approx(5, rel=0.03)
     assert found.units["peak_node"][1] == "q0r0"
     assert found.units["grid_score"][3] > 0.8  # only its instability rules it out
@@ -200,5 +227,5 @@ def test_a_runs_own_evaluation_is_never_replaced_by_another(finished_run, refuse
 def test_a_field_across_the_seam_of_a_torus_is_one_field():
     graph = Torus([6]).largest
     activity = np.cos(2 * np.pi * graph.positions / 6).sum(axis=1).clip(1)[None, :, None]
-    found = Cells().measure(Recording({"h": activity}, {"nodes": np.arange(36)[None]}, [graph], 45))
+    found = cells(activity, np.arange(36)[None], graph)
     assert found.units["n_fields"].tolist() == [1]

@@ -1,0 +1,99 @@
+"""Whether the grid cells of one module move together between two conditions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from analysis.correlation import Shifts, autocorrelograms, pearson, standardise
+from analysis.lattice import nearest_peaks, orientation
+from analysis.nulls import ALPHA
+from analysis.rate_maps import Floats
+from analysis.remapping import KEPT, Tested, tested, unit_correlations
+
+MIN_CELLS = 5  # fewer can be paired in too few ways for a shuffle to tell
+MAX_CELLS = 48  # used for the fit; more add time and no precision
+SAME_ANGLE = 5.0  # degrees
+SAME_PHASE = SAME_SPACING = 0.1  # shares of the spacing
+
+
+class Realignment(NamedTuple):
+    case: str  # unchanged, shifted, rotated, rescaled, scrambled or undetermined
+    rotation: float  # degrees anticlockwise about the middle of the map, from -180 to 180
+    shift_x: float  # after the rotation; the smallest that fits, since a lattice repeats
+    shift_y: float
+    correlation: Tested  # mean r once one rotation and shift is undone, against cells re-paired
+    phase_relations: Tested  # r between the conditions' cell-by-cell correlations; likewise
+
+
+def realignment(
+    first: Floats,
+    second: Floats,
+    bin_size: float = 1.0,
+    reliability: float = 1.0,
+    n_shuffles: int = 200,
+    seed: int = 0,
+) -> Realignment:
+    """For (unit, y, x) maps of one module's grid cells, on shared bins."""
+    rng = np.random.default_rng(seed)
+    relations = _phase_relations(first, second, n_shuffles, rng)
+    chosen = rng.permutation(len(first))[:MAX_CELLS]
+    a, b = standardise(first[chosen]), standardise(second[chosen])
+    peaks = [nearest_peaks(np.nan_to_num(autocorrelograms(z)).mean(axis=0)) for z in (a, b)]
+    unfitted = (np.nan, np.nan, np.nan, tested(np.nan, []), relations)
+    if len(first) < MIN_CELLS or min(map(len, peaks)) < 6:
+        return Realignment("undetermined", *unfitted)
+    spacing, later = (float(np.median(np.linalg.norm(p, axis=1))) for p in peaks)
+    if abs(later / spacing - 1) > SAME_SPACING:
+        return Realignment("rescaled", *unfitted)
+
+    # The lattices' axes give the rotation up to 60 degrees; the cells' phases decide the rest.
+    turn = orientation(peaks[1]) - orientation(peaks[0])
+    angles = (turn + 60 * np.arange(6) + 180) % 360 - 180
+    shifts = Shifts(*a.shape[1:])
+    dy, dx = np.mgrid[1 - a.shape[1] : a.shape[1], 1 - a.shape[2] : a.shape[2]]
+    within_a_cell = np.hypot(dy, dx) <= 0.6 * spacing
+
+    turned = np.stack([_rotate(a, angle) for angle in angles])  # (angle, unit, y, x)
+    masks = [shifts.spectrum(np.isfinite(z).sum(axis=-3) > 0) for z in (b, turned)]
+    overlap = shifts.sums(masks[0] * masks[1].conj()) * len(a)
+    before, after = shifts.spectrum(np.nan_to_num(turned)).conj(), shifts.spectrum(np.nan_to_num(b))
+
+    def fits(order: np.ndarray) -> Floats:
+        sums = shifts.sums(np.einsum("uyx,auyx->ayx", after[order], before))
+        usable = within_a_cell & (overlap > 0.25 * overlap.max())
+        return np.where(usable, sums / overlap.clip(1), 0)
+
+    fit = fits(np.arange(len(a)))
+    k, y, x = np.unravel_index(fit.argmax(), fit.shape)
+    null = [float(fits(rng.permutation(len(a))).max()) for _ in range(n_shuffles)]
+    correlation = tested(min(float(fit.max()), 1.0), null)
+    if correlation.value <= KEPT * reliability or correlation.p >= ALPHA:
+        return Realignment("scrambled", np.nan, np.nan, np.nan, correlation, relations)
+    if abs(angles[k]) >= SAME_ANGLE:
+        case = "rotated"
+    else:
+        case = "shifted" if np.hypot(dy, dx)[y, x] >= SAME_PHASE * spacing else "unchanged"
+    shift = float(dx[y, x] * bin_size), float(dy[y, x] * bin_size)
+    return Realignment(case, float(angles[k]), *shift, correlation, relations)
+
+
+def _rotate(maps: Floats, degrees: float) -> Floats:
+    """Anticlockwise when y ascends, which is clockwise for scipy."""
+
+    def turn(values: Floats) -> Floats:
+        turned: Floats = ndimage.rotate(values, -degrees, axes=(1, 2), reshape=False, order=1)
+        return turned
+
+    weight = turn(np.isfinite(maps).astype(float))
+    return turn(np.nan_to_num(maps)) / np.where(weight > 0.5, weight, np.nan)
+
+
+def _phase_relations(
+    first: Floats, second: Floats, n_shuffles: int, rng: np.random.Generator
+) -> Tested:
+    visited = (maps[:, np.isfinite(maps).any(axis=0)] for maps in (first, second))
+    a, b = (unit_correlations(x, x) for x in visited)
+    i, j = np.triu_indices(len(a), 1)
+    orders = (rng.permutation(len(a)) for _ in range(n_shuffles))
+    return tested(pearson(a[i, j], b[i, j]), [pearson(a[i, j], b[o[i], o[j]]) for o in orders])

@@ -1,0 +1,84 @@
+"""Writing what the probes found: tables, maps, figures and the report."""
+
+import io
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cogmaps.claims import Verdict, judge
+from cogmaps.evaluation.probe import Findings, Panel
+from cogmaps.evaluation.report import Preface, render_report
+from cogmaps.files import write_atomically, write_json
+from cogmaps.settings import Bound
+
+
+@dataclass
+class Evaluation:
+    metrics: dict[str, float | None]
+    verdicts: list[Verdict]
+    cells: pd.DataFrame
+    figures: list[Path]
+    report: Path
+
+
+def write_outputs(
+    out: Path,
+    values: Mapping[str, float],
+    found: Sequence[Findings],
+    panels: Sequence[Panel],
+    preface: Preface,
+    expect: Mapping[str, Bound],
+) -> Evaluation:
+    metrics = {name: _plain(value) for name, value in values.items()}
+    verdicts = judge(expect, [metrics])
+    maps = {layer: stack for findings in found for layer, stack in findings.maps.items()}
+    # The probe that gave the maps leads, so that rows are in their order.
+    leading = sorted(found, key=lambda findings: not findings.maps)
+    cells = reduce(
+        lambda a, b: a.merge(b, on=["layer", "unit"], how="left"),
+        [findings.units for findings in leading if findings.units is not None]
+        or [pd.DataFrame(columns=["layer", "unit", "type"])],
+    )
+    pictures = {panel.name: _png(panel) for panel in panels}
+    figures = [out / "figures" / f"{name}.png" for name in pictures]
+
+    for file, png in zip(figures, pictures.values(), strict=True):
+        write_atomically(file, png)
+    for name, table in [("cells", cells), *(item for f in found for item in f.tables.items())]:
+        write_atomically(out / f"{name}.csv", _as_text(table).to_csv(index=False))
+    archive = io.BytesIO()
+    np.savez_compressed(archive, **maps)  # type: ignore[arg-type]
+    write_atomically(out / "maps.npz", archive.getbuffer())
+    write_json(out / "metrics.json", metrics)
+    page = render_report(preface, metrics, verdicts, panels, pictures, cells, maps)
+    write_atomically(out / "report.html", page)
+    return Evaluation(metrics, verdicts, cells, figures, out / "report.html")
+
+
+def _plain(value: float) -> float | None:
+    if isinstance(value, int | np.integer):
+        return int(value)
+    return float(value) if math.isfinite(value) else None
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """A leading apostrophe keeps a spreadsheet from running a user's name as a formula."""
+    names = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
+    return table.assign(
+        **{str(c): table[c].replace(r"^([-=+@\t\r])", r"'\1", regex=True) for c in names}
+    )
+
+
+def _png(panel: Panel) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is still whole in the tables.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        panel.figure.savefig(buffer, format="png", dpi=140)
+    return buffer.getvalue()

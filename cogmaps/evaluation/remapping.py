@@ -1,0 +1,145 @@
+"""The same units in two fresh worlds, or in two recordings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from analysis import population_figures
+from analysis.cell_types import is_stable
+from analysis.cells import cell_table
+from analysis.correlation import map_correlation
+from analysis.grids import GridMethod
+from analysis.lattice import modules
+from analysis.realignment import realignment
+from analysis.remapping import Tested, grid_at_place_peak, remapping
+from cogmaps.evaluation.cells import Shuffles
+from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
+from cogmaps.evaluation.protocols import Length, LongWalk, Recording
+
+N_EXAMPLES = 8
+MIN_PAIRS = 10  # of a grid cell and a place cell
+
+
+class Remapping(SessionProbe):
+    def __init__(
+        self,
+        grid_method: GridMethod = "fixed_rings",
+        n_shuffles: Shuffles = 200,
+        visits_per_node: PositiveInt = 30,
+        min_length: Length = 2_000,
+        max_length: Length = 20_000,
+    ) -> None:
+        self.protocol = LongWalk(visits_per_node, min_length, max_length, n_worlds=2)
+        self.grid_method, self.n_shuffles = grid_method, n_shuffles
+
+    def measure(self, recording: Recording) -> Findings:
+        findings = Findings({})
+        if len(recording.sessions) < 2 or not recording.sessions[0]:
+            return findings
+        options: dict[str, Any] = {"n_shuffles": self.n_shuffles, "seed": recording.seed}
+        units, cases, grids, places = [], [], [], []
+        for layer in recording.sessions[0]:
+            pair = [sessions[layer] for sessions in recording.sessions[:2]]
+            spiking = pair[0].spiking
+            # Types only pick the units here, and a model's need no shuffle for that.
+            n_shuffles = self.n_shuffles if spiking else 0
+            a, b = (cell_table(s, n_shuffles, self.grid_method, recording.seed) for s in pair)
+            maps = np.stack([session.maps() for session in pair])  # (condition, unit, y, x)
+            stability = np.fmax(a["stability"], b["stability"])
+
+            spatial = (is_stable(a, spiking) | is_stable(b, spiking)).to_numpy()
+            reliability = stability[spatial].median() if spatial.any() else 1.0
+            change = remapping(maps[0, spatial], maps[1, spatial], reliability, **options)
+            findings.metrics[f"{layer}/remapping_units"] = int(spatial.sum())
+            for name in ("map_correlation", "population_correlation", "rate_overlap"):
+                _note(findings, f"{layer}/remapping_{name}", getattr(change, name))
+            cases.append({"layer": layer, "group": "spatial", "n_units": spatial.sum()})
+            cases[-1] |= {"case": change.case, "correlation": change.map_correlation.value}
+            cases[-1] |= {"p": change.map_correlation.p}
+            findings.details[layer] = (maps[:, spatial], a["unit"][spatial], change)
+
+            overlap = np.full(len(a), np.nan)
+            overlap[spatial] = change.rate_overlaps
+            rows = a[["unit"]].assign(layer=layer, type_b=b["type"], rate_overlap=overlap)
+            units.append(rows.assign(remapping_correlation=map_correlation(*maps)))
+
+            is_grid, is_place = (
+                np.stack([table["type"].str.contains(kind) for table in (a, b)])
+                for kind in ("grid", "place")
+            )
+            # Chosen by the first condition alone, so that grids that fall apart are seen to.
+            module = modules(a["grid_spacing"].where(is_grid[0]).to_numpy())
+            for k in range(module.max() + 1):
+                own = module == k
+                size, reliability = pair[0].space.bin_size, stability[own].median()
+                move = realignment(maps[0, own], maps[1, own], size, reliability, **options)
+                _note(findings, f"{layer}/module{k}_realigned_correlation", move.correlation)
+                _note(findings, f"{layer}/module{k}_phase_relations", move.phase_relations)
+                cases.append({"layer": layer, "group": f"module {k}", "n_units": own.sum()})
+                cases[-1] |= {"case": move.case, "correlation": move.correlation.value}
+                cases[-1] |= {"p": move.correlation.p, "rotation": move.rotation}
+                cases[-1] |= {"shift_x": move.shift_x, "shift_y": move.shift_y}
+            grids.append(maps[:, is_grid.all(axis=0)])
+            places.append(maps[:, is_place.all(axis=0)])
+
+        grid, place = np.concatenate(grids, axis=1), np.concatenate(places, axis=1)
+        test = Tested(np.nan, np.nan, np.empty(0))
+        if grid.shape[1] * place.shape[1] >= MIN_PAIRS:
+            test = grid_at_place_peak((grid[0], grid[1]), (place[0], place[1]), **options)
+        _note(findings, "grid_at_place_peak", test)
+        findings.details["grid_at_place_peak"] = (test, grid.shape[1], place.shape[1])
+        findings.units = pd.concat(units, ignore_index=True)
+        findings.tables["remapping"] = pd.DataFrame(cases)
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        if not own.tables:
+            return
+        for layer, cases in own.tables["remapping"].groupby("layer", sort=False):
+            maps, names, change = own.details[str(layer)]
+            if names.empty:
+                continue
+            shown = np.linspace(0, len(names) - 1, min(N_EXAMPLES, len(names))).round().astype(int)
+            labels = [str(name)[-12:] for name in names.iloc[shown]]
+            yield Panel(
+                f"remapping_{layer}",
+                f"Remapping in {layer}",
+                " ".join(map(_sentence, cases.to_dict("records")))
+                + " Examples are evenly spaced among the units with a stable map, each on one "
+                "scale for both conditions.",
+                population_figures.remapping(maps[:, shown], labels, change.map_correlations),
+                shows=tuple(name for name in own.metrics if name.startswith(f"{layer}/")),
+            )
+        test, n_grid, n_place = own.details["grid_at_place_peak"]
+        if np.isfinite(test.value):
+            yield Panel(
+                "grid_at_place_peak",
+                "Grid activity at place peaks",
+                f"Each of {n_grid} grid cells is read at the peak of each of {n_place} place "
+                f"cells, in both conditions: r = {test.value:.2f}, p = {test.p:.3f}, against place "
+                "fields moved at random. Maps that did not remap at all pass this test too.",
+                population_figures.against_null(test.value, test.null, "r between conditions"),
+                shows=("grid_at_place_peak",),
+            )
+
+
+def _note(findings: Findings, name: str, test: Tested) -> None:
+    findings.metrics |= {name: test.value, f"{name}_p": test.p}
+    null = test.null[np.isfinite(test.null)]
+    findings.baselines[f"shuffled/{name}"] = null.mean() if len(null) else np.nan
+
+
+def _sentence(row: dict[Any, Any]) -> str:
+    if row["group"] == "spatial":
+        case = row["case"] + (" remapping" if row["case"] in ("rate", "partial", "global") else "")
+        return f"{row['n_units']} stable units: {case} (mean r {row['correlation']:.2f})."
+    text = f"Grid {row['group']}, {row['n_units']} cells: {row['case']}"
+    if np.isnan(row["rotation"]):
+        return f"{text}."
+    return (
+        f"{text} (by {row['rotation']:.0f}° and {np.hypot(row['shift_x'], row['shift_y']):.3g}; "
+        f"r {row['correlation']:.2f} once that is undone)."
+    )
