@@ -29,7 +29,7 @@ def check_bounds(run: Run) -> None:
             findings = _measure(name, probe, run.model, run)
             known |= _named(findings, findings).keys()
         for metric in unusual:
-            if metric not in known:
+            if metric not in known and "/module" not in metric:  # only training grows modules
                 raise UserError(
                     f"expect names the unknown metric {metric}. {suggest(metric, known)}"
                 )

@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: tem_t_landmarks_off
-  finding: Without landmark correction, the same recipe falls short of the bounds of tem_t_landmarks.
+  finding: The control of tem_t_landmarks. Without landmark correction, the same recipe should fall short of its bounds.
   source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
 
 expect:
