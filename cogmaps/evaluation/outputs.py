@@ -48,9 +48,11 @@ def write_outputs(
     pictures = {panel.name: _png(panel) for panel in panels}
     figures = [out / "figures" / f"{name}.png" for name in pictures]
 
+    tables = {"cells": cells} | {k: t for findings in found for k, t in findings.tables.items()}
+    _clear_stale(out, [*figures, *(out / f"{name}.csv" for name in tables)])
     for file, png in zip(figures, pictures.values(), strict=True):
         write_atomically(file, png)
-    for name, table in [("cells", cells), *(item for f in found for item in f.tables.items())]:
+    for name, table in tables.items():
         write_atomically(out / f"{name}.csv", _as_text(table).to_csv(index=False))
     archive = io.BytesIO()
     np.savez_compressed(archive, **maps)  # type: ignore[arg-type]
@@ -59,6 +61,16 @@ def write_outputs(
     page = render_report(preface, metrics, verdicts, panels, pictures, cells, maps)
     write_atomically(out / "report.html", page)
     return Evaluation(metrics, verdicts, cells, figures, out / "report.html")
+
+
+def _clear_stale(out: Path, coming: Sequence[Path]) -> None:
+    """Remove figures and tables that an earlier evaluation wrote here and this one will not."""
+    listing = out / ".written"
+    earlier = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+    for file in [*out.glob("*.csv"), *out.glob("figures/*.png")]:
+        if file.name in earlier and file not in coming:
+            file.unlink()
+    write_atomically(listing, "\n".join(file.name for file in coming))
 
 
 def _plain(value: float) -> float | None:

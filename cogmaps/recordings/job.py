@@ -19,6 +19,11 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
         if not isinstance(probe, SessionProbe):
             raise UserError(f"the probe {name} needs a model. Leave it out for a recording")
     settings = config.recording
+    files = [(settings.positions, settings.spikes), (settings.positions_b, settings.spikes_b)]
+    results = {(out / name).resolve() for name in ("cells.csv", "remapping.csv", "maps.npz")}
+    for file in (file for pair in files for file in pair if file):
+        if Path(file).expanduser().resolve() in results:
+            raise UserError(f"the results would overwrite {file}. Choose another out")
     recording, counts = load_recording(settings)
     recording.seed = config.seed
 
@@ -30,7 +35,6 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
         panels += probe.draw(found[-1], None)
 
     facts = {}
-    files = [(settings.positions, settings.spikes), (settings.positions_b, settings.spikes_b)]
     for prefix, pair in zip(("", "b/")[: len(recording.sessions)], files, strict=False):
         which = " (b)" if prefix else ""
         dropped = [

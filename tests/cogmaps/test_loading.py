@@ -128,3 +128,13 @@ def test_own_code_loads_only_once_it_is_named(train, own_code, refused):
     assert "trust=[own_models]" in refused("evaluate", "run=run", *own_code)
     assert main(["evaluate", "run=run", "trust=[own_models]", *own_code]) == 0
     assert type(cogmaps.load("run", trust=["own_models"])[0]).__name__ == "Noisy"
+
+
+def test_a_run_stored_in_format_1_opens_whole(root):
+    stored = root / "tests" / "fixtures" / "run_format_1"
+    shutil.copytree(stored, "run", ignore=shutil.ignore_patterns("eval"))
+    assert main(["evaluate", "run=run"]) == 0
+    then, now = (json.loads(Path(run, "eval/metrics.json").read_text()) for run in (stored, "run"))
+    for name in ("step", "revisit_events", "revisit_accuracy", "g/median_spatial_information"):
+        assert now[name] == pytest.approx(then[name], abs=0.01)
+    assert main(["train", "resume=run", "trainer.max_steps=12", "evaluate=false"]) == 0

@@ -259,3 +259,14 @@ def test_offset_arenas_are_refused_and_stated_bounds_count_toward_coverage(table
     session, _ = load(bounds=[[0, 0], [200, 100]], bin_size=10)
     assert session.maps().shape == (2, 10, 20)
     assert (session.occupancy > 0).mean() <= 0.5
+
+
+def test_a_reused_out_keeps_no_stale_result_and_loses_no_file_of_the_users(tables, refused):
+    Path("cells.csv").write_text(Path("spikes.csv").read_text())
+    assert "would overwrite" in refused("evaluate", FILES[0], "recording.spikes=cells.csv", "out=.")
+    second = ["recording.positions_b=pos.csv", "recording.spikes_b=spikes.csv"]
+    for more in (second, []):
+        settings = [*FILES, *more, "probe=remapping", "probe.remapping.n_shuffles=20", "out=."]
+        assert main(["evaluate", *settings]) == 0
+        assert Path("remapping.csv").exists() == bool(more)
+    assert Path("spikes.csv").exists()
