@@ -85,7 +85,7 @@ def training_curves(curves: pd.DataFrame) -> Figure:
         axes = figure.add_subplot(n_rows, n_columns, k + 1)
         values = curves[name].dropna()
         axes.plot(values, marker="o" if len(values) < 20 else "", lw=1, color="#0072B2")
-        if (values > 0).all() and values.max() > 30 * values.min():
+        if (values > 0).all() and values.max() > 100 * values.min():
             axes.set_yscale("log")
         axes.set_title(name.replace("_", " "), fontsize=10)
         axes.set_xlabel("update")
