@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from cogmaps import catalogue
 from cogmaps.errors import UserError, suggest
-from cogmaps.modeling import Model
+from cogmaps.modeling import Model, SettingError
 from cogmaps.runtime import Stream, generator, torch_stream
 from cogmaps.settings import RunConfig, explain
 from envs.world import GraphWorld
@@ -53,7 +53,10 @@ def build(key: str, node: Mapping[str, Any], base: type[T], *args: Any) -> T:
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and name not in settings:
             raise UserError(f"{key}.{name} is not set. Add +{key}.{name}=VALUE")
-    return cls(*args, **settings)
+    try:
+        return cls(*args, **settings)
+    except SettingError as error:
+        raise UserError(f"bad {key} settings: {error}") from None
 
 
 def build_world(node: Mapping[str, Any], folder: Path = Path()) -> GraphWorld:

@@ -1,4 +1,7 @@
-"""The shape of a resolved config. Defaults live in `configs/`, and only there."""
+"""The shape of a resolved config. Defaults live in `configs/`.
+
+A default here only says what a stored run means when it lacks the key.
+"""
 
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -39,10 +42,13 @@ class OptimizerSettings(Settings):
     decay_steps: PositiveInt
     final_fraction: Annotated[float, Field(gt=0, le=1)]
     gradient_clip: PositiveFloat | None
+    decay_shape: Literal["linear", "exponential"] = "linear"
+    clip_each_tensor: bool = False
 
     def rate_at(self, step: int) -> float:
-        """Held, then linearly down. It ignores `max_steps`, so a run can be extended exactly."""
-        progress = min(max((step - self.decay_start) / self.decay_steps, 0), 1)
+        """Held, then down. It ignores `max_steps`, so a run can be extended exactly."""
+        elapsed = max((step - self.decay_start) / self.decay_steps, 0)
+        progress: float = min(elapsed, 1) if self.decay_shape == "linear" else 1 - 0.5**elapsed
         return self.lr * (1 - progress * (1 - self.final_fraction))
 
 
@@ -52,8 +58,10 @@ class DataSettings(Settings):
     walk_chunks: tuple[PositiveInt, PositiveInt]
     first_chunk_length: Annotated[int, Field(ge=2)]
     growth_steps: NonNegativeInt
+    first_walk_chunks: tuple[PositiveInt, PositiveInt] = (1, 1)
+    walk_change_steps: NonNegativeInt = 0
 
-    @field_validator("walk_chunks")
+    @field_validator("walk_chunks", "first_walk_chunks")
     @classmethod
     def _ordered(cls, chunks: tuple[int, int]) -> tuple[int, int]:
         if chunks[0] > chunks[1]:

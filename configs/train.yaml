@@ -23,6 +23,8 @@ data:
   walk_chunks: [1, 1] # fewest and most chunks before a walk moves to a new world
   first_chunk_length: 16
   growth_steps: 0 # updates over which chunks grow from the first length to the full one
+  first_walk_chunks: [1, 1]
+  walk_change_steps: 0 # updates over which those move to walk_chunks
 
 optimizer: # AdamW
   lr: 1e-3
@@ -30,7 +32,9 @@ optimizer: # AdamW
   decay_start: 0 # the rate is held until this update,
   decay_steps: 1 # then falls linearly for this many,
   final_fraction: 1.0 # to this share of lr, where it stays
+  decay_shape: linear # or exponential, with decay_steps as the half-life
   gradient_clip: 1.0 # on the norm; null for none
+  clip_each_tensor: false # or the norm of all gradients together
 
 hydra:
   output_subdir: null

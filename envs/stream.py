@@ -23,6 +23,14 @@ class Schedule:
     walk_chunks: tuple[int, int] = (1, 1)  # fewest and most chunks in a walk
     first_chunk_length: int = 1
     growth_steps: int = 0  # updates over which chunks grow from the first length to the full one
+    first_walk_chunks: tuple[int, int] = (1, 1)
+    walk_change_steps: int = 0  # updates over which those move to `walk_chunks`
+
+    def walk_chunks_at(self, index: int) -> tuple[int, ...]:
+        if index >= self.walk_change_steps:
+            return self.walk_chunks
+        ends = zip(self.first_walk_chunks, self.walk_chunks, strict=True)
+        return tuple(a + (b - a) * index // self.walk_change_steps for a, b in ends)
 
     def length_at(self, index: int) -> int:
         if index >= self.growth_steps:
@@ -39,8 +47,7 @@ def batches(
     Walks are numbered, and a walk depends on its number alone. Skipping ahead replays only the
     bookkeeping of which slot holds which walk, so a resumed run needs no saved loader state.
     """
-    fewest, most = schedule.walk_chunks
-    longest = most * schedule.chunk_length
+    longest = max(schedule.walk_chunks + schedule.walk_chunks_at(0)) * schedule.chunk_length
     pool_size = max(schedule.batch_size, min(POOL_STEPS // longest, 1024))
 
     def generator(*key: int) -> np.random.Generator:
@@ -55,6 +62,7 @@ def batches(
         n_new = int(resets.sum())
         walk[resets] = n_started + np.arange(n_new)
         offset[resets] = 0
+        fewest, most = schedule.walk_chunks_at(index)
         chunks_left[resets] = durations.integers(fewest, most + 1, n_new)
         n_started += n_new
         length = schedule.length_at(index)

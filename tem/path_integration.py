@@ -1,4 +1,4 @@
-"""Modular path integration: per module, g <- unit_norm(ReLU(g + g W_a))."""
+"""TEM-t's path integration: per module, g <- unit_norm(ReLU(g + g W_a))."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ import torch
 from einops import rearrange
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
+
+from tem.transitions import begin_walks, residual_table, table_gradient
 
 TINY = 1e-8  # floor on a norm: a module that falls silent stays at zero
 
@@ -25,17 +27,11 @@ class PathIntegrator(nn.Module):
         self.start = nn.Parameter(torch.rand(n_modules, module_size))
 
     def transitions(self) -> Tensor:
-        """(action, module, unit in, unit out): I + W_a, and last the identity, for no move."""
-        identity = torch.eye(self.weights.shape[-1], device=self.weights.device)
-        return identity + torch.cat([self.weights, torch.zeros_like(self.weights[:1])])
+        """(action, module, unit in, unit out)."""
+        return residual_table(self.weights)
 
     def begin(self, g: Tensor, actions: Tensor, resets: Tensor) -> tuple[Tensor, Tensor]:
-        """Where a walk starts, put g at the start code and make the first action no move."""
-        first = torch.where(resets, len(self.weights), actions[:, 0])
-        return (
-            torch.where(resets[:, None, None], rectify(self.start.abs()), g),
-            torch.cat([first[:, None], actions[:, 1:]], dim=1),
-        )
+        return begin_walks(g, rectify(self.start.abs()), actions, resets, len(self.weights))
 
 
 def step(g: Tensor, transitions: Tensor, action: Tensor) -> Tensor:
@@ -104,17 +100,9 @@ class _Integrate(torch.autograd.Function):
             d_h.append(d_g.addcmul_(codes[t], along, value=-1).mul_(slopes[t]))
             d_g = move_back(d_h[-1], t)
 
-        # dT[a] sums g_before^T dh over the steps that took a: one product for each action.
-        taken, order = actions.T.flatten().sort(stable=True)
-        counts = torch.bincount(taken, minlength=len(transitions)).tolist()
-        before, after = (
-            rearrange(x, "t (b m) i -> (t b) m i", b=len(actions)).index_select(0, order)
+        before, d_after = (
+            rearrange(x, "t (b m) i -> (t b) m i", b=len(actions))
             for x in (path[:-1], torch.stack(d_h[::-1]))
         )
-        d_transitions = torch.stack(
-            [
-                x.permute(1, 2, 0) @ y.transpose(0, 1)
-                for x, y in zip(before.split(counts), after.split(counts), strict=True)
-            ]
-        )
+        d_transitions = table_gradient(before, d_after, actions.T.flatten(), len(transitions))
         return rearrange(d_g, "(b m) i -> b m i", b=len(actions)), d_transitions, None

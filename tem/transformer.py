@@ -8,10 +8,11 @@ from einops import einsum, rearrange
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from cogmaps.modeling import GradientModel, Metrics, Output, Silence, State
+from cogmaps.modeling import GradientModel, Metrics, Output, Silence, State, known_layers
 from envs.batch import Batch, Inputs, Spec
 from tem.attention import Memory, attend, novel, pool
 from tem.landmarks import LandmarkCorrection
+from tem.losses import mean_over, next_symbol
 from tem.path_integration import PathIntegrator, integrate, rectify, step
 
 Lags = Annotated[tuple[Annotated[int, Field(ge=1, le=10)], ...], Field(min_length=1)]
@@ -59,9 +60,7 @@ class TEMt(GradientModel):
         }
 
     def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
-        silence = silence or {}
-        if unknown := silence.keys() - {"g", "p"}:
-            raise ValueError(f"TEM-t has the layers g and p, not {', '.join(unknown)}")
+        silence = known_layers(silence, "g", "p")
         symbols, actions, resets = inputs
         old = Memory(state["keys"], state["symbols"], state["stored"] & ~resets[:, None]).compact()
         g, actions = self.integrator.begin(state["g"], actions, resets)
@@ -140,12 +139,8 @@ class TEMt(GradientModel):
         return torch.stack(estimates, dim=1), torch.stack(path, dim=1)
 
     def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
-        symbols, truth = batch.inputs.observations, batch.truth
-        surprise = -output.predictions.gather(-1, symbols[..., None])[..., 0]
-        correct = output.predictions.argmax(dim=-1) == symbols
-        # A first visit cannot be predicted, so only revisits count.
-        prediction = _mean_over(surprise, truth.node_seen)
-        terms = {"loss": prediction, "revisit_accuracy": _mean_over(correct, truth.node_seen)}
+        terms, truth = next_symbol(output.predictions, batch), batch.truth
+        prediction = terms["loss"]
         if self.equal_step_weight:
             g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=self.n_modules)
             penalties = [equal_step_penalty(g, truth.positions, k) for k in self.equal_step_lags]
@@ -166,12 +161,7 @@ def equal_step_penalty(g: Tensor, positions: Tensor, lag: int) -> Tensor:
     # On square and hexagonal lattices, squared lengths are whole numbers.
     squared_length = (positions[:, lag:] - positions[:, :-lag]).square().sum(dim=-1).round()
     alike = squared_length == torch.arange(1, lag**2 + 1, device=g.device)[:, None, None]
-    usual = einsum(_mean_over(shift[:, None], alike), alike.to(g.dtype), "m k, k b t -> m b t")
+    usual = einsum(mean_over(shift[:, None], alike), alike.to(g.dtype), "m k, k b t -> m b t")
     moved = alike.any(dim=0)
-    variance = _mean_over((shift - usual) ** 2, moved)
-    return (variance / (_mean_over(shift, moved) ** 2 + FLOOR)).mean()
-
-
-def _mean_over(values: Tensor, steps: Tensor) -> Tensor:
-    """Mean of (..., batch, time) values over the marked steps; 0 if there is none."""
-    return (values * steps).sum(dim=(-2, -1)) / steps.sum(dim=(-2, -1)).clamp(min=1)
+    variance = mean_over((shift - usual) ** 2, moved)
+    return (variance / (mean_over(shift, moved) ** 2 + FLOOR)).mean()

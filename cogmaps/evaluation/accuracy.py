@@ -66,7 +66,10 @@ class Accuracy(Probe):
                     | {name: accuracy(right, steps) for name, right in correct.items()}
                     | {"zero_shot": accuracy(correct["model"], steps & events["zero_shot"])}
                 )
-        findings.tables["coverage"] = pd.DataFrame(rows)
+        findings.tables["coverage"] = coverage = pd.DataFrame(rows)
+        curve = coverage.query(f"of == 'nodes' and steps >= {MIN_STEPS}")
+        for agent in ("node_agent", "edge_agent"):
+            findings.metrics[f"gap_to_{agent}"] = (curve["model"] - curve[agent]).abs().mean()
         findings.tables["experience"] = pd.DataFrame(
             {"step": time[0]} | {name: right.mean(axis=0) for name, right in correct.items()}
         )
@@ -111,4 +114,5 @@ class Accuracy(Probe):
             f"Tenths with fewer than {MIN_STEPS} steps are left out, and the right panel is a "
             "moving mean over 11 steps.",
             figures.accuracy_curves({x: table[list(scores)] for x, table in lines.items()}),
+            shows=("gap_to_node_agent", "gap_to_edge_agent"),
         )

@@ -89,11 +89,12 @@ def record(
     n_walks, length = walks.inputs.observations.shape
     predictions = np.empty((n_walks, length), dtype=np.int64)
     layers: dict[str, NDArray[np.float32]] = {}
+    chunk = max(CHUNK // model.span, 1) * model.span
     for first in range(0, n_walks, GROUP):
         rows = slice(first, min(first + GROUP, n_walks))
         state = model.initial_state(rows.stop - first)
-        for start in range(0, length, CHUNK):
-            steps = slice(start, start + CHUNK)
+        for start in range(0, length, chunk):
+            steps = slice(start, start + chunk)
             output = model(walks.window(rows, steps).to(device).inputs, state)
             state = output.state
             if output.predictions.isnan().any():  # argmax would pass it off as symbol 0

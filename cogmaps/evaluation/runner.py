@@ -42,6 +42,7 @@ def _named(own: Findings, control: Findings) -> dict[str, float]:
 
 def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     untrained = build_model(run.config, run.world)  # the same seed: the weights before training
+    untrained.schedule(max(run.step - 1, 0))  # or a memory that ramps up would be switched off
     values: dict[str, float] = {"step": run.step}
     found: list[Findings] = []
     panels: list[Panel] = []

@@ -6,8 +6,10 @@ from cogmaps.modeling.contract import (
     Model,
     Output,
     SelfUpdatingModel,
+    SettingError,
     Silence,
     State,
+    known_layers,
 )
 from cogmaps.modeling.fusion import Gaussian, fuse
 
@@ -18,7 +20,9 @@ __all__ = [
     "Model",
     "Output",
     "SelfUpdatingModel",
+    "SettingError",
     "Silence",
     "State",
     "fuse",
+    "known_layers",
 ]

@@ -14,6 +14,17 @@ Metrics = dict[str, Tensor]  # scalars
 Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held at zero
 
 
+class SettingError(ValueError):
+    """Raised by a constructor whose settings do not fit together. It is shown as one line."""
+
+
+def known_layers(silence: Silence | None, *layers: str) -> Silence:
+    """`silence`, once it is known to name only these layers."""
+    if unknown := sorted((silence or {}).keys() - set(layers)):
+        raise ValueError(f"this model has the layers {' and '.join(layers)}, not {unknown[0]}")
+    return silence or {}
+
+
 @dataclass
 class Output:
     predictions: Tensor  # (batch, time, symbol) log-probabilities, made before the symbol is seen
@@ -31,6 +42,10 @@ class Model(nn.Module, ABC):
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
     # A model that learns across worlds is evaluated in new ones; the other kind, on new walks.
     learns: ClassVar[Literal["across_worlds", "one_world"]] = "across_worlds"
+    span = 1  # cutting a walk at multiples of this many steps changes no result
+
+    def schedule(self, step: int) -> None:
+        """Set whatever changes with training's progress to its value at update `step`."""
 
     @abstractmethod
     def initial_state(self, batch_size: int) -> State:

@@ -13,7 +13,6 @@ from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 
 from cogmaps.errors import Stopped
 from cogmaps.loading import Run
-from cogmaps.modeling import GradientModel
 from cogmaps.runtime import cpu_threads, pick_device
 from cogmaps.tracking import Tracker
 from cogmaps.training.curve_log import Curves
@@ -38,7 +37,6 @@ def fit(run: Run, tracker: Tracker) -> None:
     saver = Saver(folder, settings.checkpoint_every, after_save)
     callbacks: list[Callback] = [Curves(folder.curves_file, settings.log_every, tracker.log_curves)]
     callbacks += [ProgressBar(), saver] if settings.progress_bar else [saver]
-    clip = run.config.optimizer.gradient_clip if isinstance(run.model, GradientModel) else None
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
     try:
         with saver.catching_signals(), cpu_threads(settings.threads), _quiet_lightning():
@@ -48,7 +46,6 @@ def fit(run: Run, tracker: Tracker) -> None:
                 devices=1,
                 max_steps=settings.max_steps,
                 max_epochs=-1,
-                gradient_clip_val=clip,
                 callbacks=callbacks,
                 # Naming the environment keeps Lightning from taking over signals under Slurm.
                 plugins=[AtomicCheckpointIO(), LightningEnvironment()],

@@ -45,10 +45,18 @@ class Learner(lightning.LightningModule):
             return torch.optim.AdamW(self.model.parameters(), lr=rate, weight_decay=decay)
         return None  # Lightning then counts steps with a stand-in
 
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        settings = self.config.optimizer
+        if settings.gradient_clip and isinstance(self.model, GradientModel):
+            weights = list(self.model.parameters())
+            for group in [[w] for w in weights] if settings.clip_each_tensor else [weights]:
+                torch.nn.utils.clip_grad_norm_(group, settings.gradient_clip)
+
     def training_step(self, batch: Batch) -> dict[str, Any] | None:
         step, model = self.global_step, self.model
         carry = self.carry or model.initial_state(len(batch.inputs.resets))
         carry = {name: x.to(self.device) for name, x in carry.items()}
+        model.schedule(step)
         descends = isinstance(model, GradientModel)
         with (
             torch_stream(

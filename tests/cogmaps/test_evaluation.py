@@ -53,6 +53,10 @@ def test_real_agents_score_what_the_ideal_ones_are_credited_with(by):
         assert accuracy == (by == "node") or (by, kind) == ("edge", "revisit")
         credited = found.baselines[f"{by}_agent/{kind}_accuracy"]
         assert credited == pytest.approx(accuracy + (1 - accuracy) / 45)
+    other = "edge" if by == "node" else "node"
+    assert (
+        found.metrics[f"gap_to_{by}_agent"] < 1 / 45 < 0.1 < found.metrics[f"gap_to_{other}_agent"]
+    )
     curve = found.tables["coverage"].dropna(subset="model")
     np.testing.assert_allclose(curve[f"{by}_agent"], curve["model"] + (1 - curve["model"]) / 45)
 

@@ -118,6 +118,20 @@ def test_a_batch_depends_only_on_seed_rank_and_index():
     assert not same(next(batches(world, schedule, seed=0, rank=1)), unbroken[0])
 
 
+def test_walks_move_from_their_first_length_to_their_last():
+    schedule = Schedule(1, 2, (2, 2), first_walk_chunks=(8, 8), walk_change_steps=18)
+    chunks = itertools.islice(batches(Square([3]), schedule, seed=0), 24)
+    assert [i for i, chunk in enumerate(chunks) if chunk.inputs.resets] == [
+        0,
+        8,
+        13,
+        16,
+        18,
+        20,
+        22,
+    ]
+
+
 def test_no_walk_is_dealt_twice():
     chunks = itertools.islice(batches(Hexagonal([4]), Schedule(300, 20), seed=0), 8)
     walks = torch.cat([chunk.inputs.observations for chunk in chunks])

@@ -1,0 +1,1 @@
+"""TEM with Hebbian memory: Whittington et al. (2020), "The Tolman-Eichenbaum Machine"."""

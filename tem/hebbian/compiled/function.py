@@ -1,0 +1,182 @@
+"""The compiled walks as one step of autograd."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from tem.hebbian.compiled import walk
+from tem.hebbian.compiled.algebra import Array
+from tem.hebbian.compiled.attractor import Store
+from tem.hebbian.layout import Layout, edges
+from tem.hebbian.memory import Rates
+from tem.hebbian.networks import Inference, Net, Weights
+from tem.hebbian.recurrence import Span, Trace, log_sds
+from tem.transitions import table_gradient
+
+Record = TypeVar("Record", walk.Tape, walk.Gradients)
+
+
+def run(span: Span, weights: Weights, layout: Layout, rates: Rates) -> tuple[Trace, list[Tensor]]:
+    """What `recurrence.run` gives with nothing silenced."""
+    learned = [span.senses, span.g, weights.transitions, *_leaves(weights.inference)]
+    outputs = _Steps.apply(span, weights, layout, rates, *learned)  # type: ignore[no-untyped-call]
+    return Trace(*outputs[: len(Trace._fields)]), list(outputs[len(Trace._fields) :])
+
+
+def _leaves(nets: Inference | None) -> list[Tensor]:
+    return [nets.start_log_sd, *(w for net in nets[1:] for w in net)] if nets else []
+
+
+def _array(x: Tensor) -> Array:
+    return x.detach().contiguous().numpy()
+
+
+def _each_walk(job: Callable[[int], None], n_walks: int) -> None:
+    """Walks share nothing that they write, so the number of threads changes no result."""
+    if torch.get_num_threads() == 1:
+        for i in range(n_walks):
+            job(i)
+    else:
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            list(pool.map(job, range(n_walks)))
+
+
+def _row(record: Record, i: int) -> Record:
+    return type(record)(*[x[i] for x in record])
+
+
+def _machine(weights: Weights, layout: Layout, rates: Rates, two_memories: bool) -> walk.Machine:
+    def net(tensors: Net, *sizes: Sequence[int]) -> walk.Net:
+        w1, b1, w2, b2 = map(_array, tensors)
+        return walk.Net(w1, b1, w2, b2, np.array([edges(layer) for layer in sizes]))
+
+    decoder = net(weights.decoder, *([n] for n in (layout.n_senses, *weights.decoder.w2.shape)))
+    inference = (decoder.b1, decoder, decoder, decoder)  # never read, but of the right types
+    if nets := weights.inference:
+        g, hidden = layout.g_sizes, [2 * n for n in layout.g_sizes]
+        inference = (
+            _array(nets.start_log_sd),
+            net(nets.action_sd, g, hidden, g),
+            net(nets.memory_mean, layout.address_sizes, hidden, g),
+            net(nets.memory_sd, [2] * len(g), hidden, g),
+        )
+    real = decoder.w1.dtype.type
+    return walk.Machine(
+        _array(weights.transitions),
+        *inference,
+        decoder=decoder,
+        address=_array(layout.address),
+        first_rows=layout.address_sizes[0],
+        rounds=np.array(layout.rounds),
+        all_rounds=np.full(len(layout.rounds), len(layout.updates)),
+        hebbian=real(rates.hebbian),
+        distrust=real(rates.distrust),
+        infers=nets is not None,
+        two_memories=two_memories,
+    )
+
+
+def _blank_tape(span: Span, layout: Layout) -> walk.Tape:
+    senses = _array(span.senses)
+    n_walks, n_steps, n_p = senses.shape
+    n_g, rounds = span.g.shape[1], len(layout.updates) + 1
+
+    def blank(*shape: int) -> Array:
+        return np.empty((n_walks, n_steps, *shape), senses.dtype)
+
+    g = np.empty((n_walks, 1 + n_steps, n_g), senses.dtype)
+    g[:, 0] = _array(span.g)
+    by_senses = blank(rounds, n_p)
+    by_senses[:, :, -1] = 0
+    return walk.Tape(
+        symbols=_array(span.symbols),
+        senses=senses,
+        actions=_array(span.actions),
+        g=g,
+        estimate=blank(n_g),
+        p=blank(n_p),
+        by_senses=by_senses,
+        by_position=blank(rounds, n_p),
+        by_estimate=blank(rounds, n_p),
+        pooled=blank(len(layout.address)),
+        hidden=blank(2 * n_g),
+        m=blank(n_g),
+        quality=blank(2 * len(layout.g_sizes)),
+        share=blank(n_g),
+    )
+
+
+def _stores(span: Span, layout: Layout, rates: Rates) -> list[tuple[Store, Store]]:
+    """For each walk, the memory read by position and the one read by senses."""
+    n_walks, n_steps, n_p = span.senses.shape
+    matrices = [_array(matrix) for matrix in span.memories]
+    real = matrices[0].dtype.type
+    blocks = np.array(edges(layout.p_sizes)), np.array([0, n_p])
+    decay = (rates.retention ** np.arange(n_steps + 1.0)).astype(real)
+    factors = np.empty((n_walks, len(matrices), 2, n_steps, n_p), real)
+    stores = [
+        [
+            Store(matrix[i], reset, d, b, block, decay, real(rates.persistence))
+            for matrix, (d, b), block in zip(matrices, factors[i], blocks, strict=False)
+        ]
+        for i, reset in enumerate(span.resets.tolist())
+    ]
+    return [(own[0], own[-1]) for own in stores]
+
+
+class _Steps(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, span: Span, weights: Weights, layout: Layout, rates: Rates, *learned: Tensor
+    ) -> tuple[Tensor, ...]:
+        machine = _machine(weights, layout, rates, two_memories=len(span.memories) == 2)
+        tape, stores = _blank_tape(span, layout), _stores(span, layout, rates)
+        closed = [span.senses.new_empty(matrix.shape) for matrix in span.memories]
+        first, last = closed[0].numpy(), closed[-1].numpy()
+        _each_walk(
+            lambda i: walk.forward(machine, stores[i], _row(tape, i), (first[i], last[i])),
+            len(stores),
+        )
+        ctx.kept = machine, stores, tape, weights.inference, rates
+        ctx.mark_non_differentiable(*closed)
+        ctx.set_materialize_grads(False)  # or each memory would be given a matrix of zeros
+        recalls = (x[:, :, -1] for x in (tape.by_senses, tape.by_position, tape.by_estimate))
+        trace = (tape.estimate, tape.g[:, 1:], tape.p, *recalls)
+        return (*(torch.from_numpy(x.copy()) for x in trace), *closed)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, *d_outputs: Tensor | None) -> tuple[Tensor | None, ...]:
+        machine, stores, tape, nets, rates = ctx.kept
+        like = (tape.estimate, tape.g, *[tape.p] * 4, tape.m, tape.m)
+        d = walk.Gradients(*map(np.zeros_like, like))
+        for into, given in zip(d, d_outputs[: len(Trace._fields)], strict=False):
+            if given is not None:
+                into[:, -given.shape[1] :] = given.numpy()
+        _each_walk(
+            lambda i: walk.backward(machine, stores[i], _row(tape, i), _row(d, i)), len(stores)
+        )
+
+        tensor = torch.from_numpy
+        last_g, actions, n_rows = tensor(tape.g[:, :-1]), tensor(tape.actions), len(machine[0])
+        before, d_after = (x.flatten(0, 1)[:, None] for x in (last_g, tensor(d.estimate)))
+        d_transitions = table_gradient(before, d_after, actions.flatten(), n_rows)[:, 0]
+        d_nets: Sequence[Tensor] = ()
+        if nets:
+            with torch.enable_grad():
+                free = Inference(
+                    nets.start_log_sd.detach().requires_grad_(),
+                    *(Net(*(w.detach().requires_grad_() for w in net)) for net in nets[1:]),
+                )
+                is_first, quality = actions == n_rows - 1, tensor(tape.quality)
+                sd_a, sd_m = log_sds(free, last_g, quality, is_first, rates.distrust)
+                outputs = sd_a - sd_m, free.memory_mean(tensor(tape.pooled))
+            d_nets = torch.autograd.grad(
+                outputs, _leaves(free), (tensor(d.log_sd_gap), tensor(d.m))
+            )
+        return (*[None] * 4, tensor(d.by_senses), tensor(d.g[:, 0]), d_transitions, *d_nets)

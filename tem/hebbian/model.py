@@ -1,0 +1,192 @@
+"""The machine's settings, state and loss. Its steps are in `recurrence.py`, and docs/tem.md lists
+where it departs from the authors' code."""
+
+from typing import Annotated, Literal
+
+import torch
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from torch import Tensor, nn
+
+from cogmaps.modeling import (
+    GradientModel,
+    Metrics,
+    Output,
+    SettingError,
+    Silence,
+    State,
+    known_layers,
+)
+from envs.batch import Batch, Inputs, Spec
+from tem.hebbian import recurrence
+from tem.hebbian.compiled import function as compiled
+from tem.hebbian.layout import Layout
+from tem.hebbian.memory import Dense, LowRank, Rates
+from tem.hebbian.networks import (
+    Decoder,
+    MemoryToPosition,
+    Senses,
+    Transitions,
+    Weights,
+    truncated_normal,
+)
+from tem.hebbian.recurrence import Span, Trace, decode
+from tem.hebbian.schedule import Schedule
+from tem.losses import next_symbol, surprise
+from tem.transitions import begin_walks
+
+Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+Smoothing = Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], Field(min_length=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+DISTRUST = 1e4  # added to σ_m while u is 0
+
+
+class TEM(GradientModel):
+    """Actions move a position code g. Place cells p bind g to the senses, and Hebbian weights
+    store each p, so that a position recalls its symbol and a symbol recalls its position.
+
+    The defaults are the published values.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        n_modules: PositiveInt = 5,
+        g_sizes: Sizes = (30, 30, 24, 18, 18),
+        address_sizes: Sizes = (10, 10, 8, 6, 6),
+        smoothing: Smoothing = (0.01, 0.7, 0.91, 0.97, 0.99),
+        action_width: PositiveInt = 20,
+        decoder_width: PositiveInt = 200,
+        memory_to_position: bool = True,
+        n_memories: Literal[1, 2] = 2,
+        recall_rounds: PositiveInt = 5,
+        persistence: Share = 0.8,
+        hebbian_rate: NonNegativeFloat = 0.5,
+        retention: Share = 0.9999,
+        consistency_weight: NonNegativeFloat = 1.0,
+        g_penalty: NonNegativeFloat = 0.01,
+        p_penalty: NonNegativeFloat = 0.02,
+        hebbian_ramp: PositiveInt = 16000,
+        retention_ramp: PositiveInt = 200,
+        consistency_ramp: PositiveInt = 2000,
+        sparsity_ramp: PositiveInt = 4000,
+        trust_midpoint: NonNegativeInt = 0,
+        trust_scale: PositiveInt = 200,
+        span: PositiveInt = 20,
+        implementation: Literal["fast", "low_rank", "plain"] = "fast",
+    ) -> None:
+        super().__init__()
+        lists = {"g_sizes": g_sizes, "address_sizes": address_sizes, "smoothing": smoothing}
+        for name, values in lists.items():
+            if len(values) < n_modules:
+                raise SettingError(f"n_modules is {n_modules}, so {name} needs as many entries")
+        g_sizes, address_sizes = g_sizes[:n_modules], address_sizes[:n_modules]
+        if any(k > n for k, n in zip(address_sizes, g_sizes, strict=True)):
+            raise SettingError("address_sizes counts units of g, so it cannot exceed g_sizes")
+
+        self.spec, self.span, self.implementation = spec, span, implementation
+        self.memories = ("memory", "sensory_memory")[: n_memories if memory_to_position else 1]
+        self.final_rates = Rates(hebbian_rate, retention, persistence, distrust=0.0)
+        self.consistency_weight = consistency_weight
+        self.g_penalty, self.p_penalty = g_penalty, p_penalty
+        self.ramps = Schedule(
+            hebbian_ramp,
+            retention_ramp,
+            consistency_ramp,
+            sparsity_ramp,
+            trust_midpoint,
+            trust_scale,
+        )
+        self.step = 0
+
+        self.senses = Senses(spec.n_symbols, smoothing[:n_modules])
+        self.layout = Layout(g_sizes, address_sizes, self.senses.size, recall_rounds)
+        self.start = nn.Parameter(truncated_normal(sum(g_sizes), sd=0.5))
+        self.transitions = Transitions(len(spec.actions), g_sizes, action_width)
+        self.decoder = Decoder(self.senses.size, decoder_width, spec.n_symbols)
+        self.inference = MemoryToPosition(self.layout) if memory_to_position else None
+
+    def schedule(self, step: int) -> None:
+        self.step = step
+
+    def get_extra_state(self) -> Tensor:
+        """The weights suit the rates that they were trained with, so the step is saved too."""
+        return torch.tensor(self.step)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.step = int(state)
+
+    def rates(self) -> Rates:
+        progress, final = self.ramps.at(self.step), self.final_rates
+        return final._replace(
+            hebbian=final.hebbian * progress.hebbian,
+            retention=final.retention * progress.retention,
+            distrust=DISTRUST * (1 - progress.trust),
+        )
+
+    def initial_state(self, batch_size: int) -> State:
+        layout, zeros = self.layout, self.start.new_zeros
+        return {
+            "g": zeros(batch_size, len(self.start)),
+            "filter": zeros(batch_size, len(layout.g_sizes), layout.n_senses),
+        } | {name: zeros(batch_size, *layout.hierarchy.shape) for name in self.memories}
+
+    def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
+        silence = known_layers(silence, "g", "p")
+        symbols, actions, resets = inputs
+        inference = self.inference() if self.inference else None
+        weights = Weights(self.transitions(), self.decoder(), inference)
+        g, actions = begin_walks(state["g"], self.start, actions, resets, len(self.spec.actions))
+        z, y = self.senses(symbols, state["filter"] * ~resets[:, None, None])
+        senses = self.layout.spread_senses(z)
+
+        memories, traces = [state[name] for name in self.memories], []
+        for first in range(0, symbols.shape[1], self.span):
+            steps = slice(first, first + self.span)
+            span = Span(symbols[:, steps], senses[:, steps], actions[:, steps], resets, g, memories)
+            trace, memories = self._run(span, weights, silence)
+            g, resets = trace.g[:, -1], torch.zeros_like(resets)
+            traces.append(trace)
+        if len(traces) > 1:
+            trace = Trace(*(torch.cat(parts, dim=1) for parts in zip(*traces, strict=True)))
+
+        def decoded(p: Tensor) -> Tensor:
+            return decode(p, weights.decoder, self.layout).log_softmax(dim=-1)
+
+        return Output(
+            predictions=decoded(trace.by_estimate),
+            layers={"g": trace.g, "p": trace.p},
+            state={"g": g, "filter": y} | dict(zip(self.memories, memories, strict=True)),
+            extras=trace._asdict()
+            | {"from_p": decoded(trace.p), "from_g": decoded(trace.by_position)},
+        )
+
+    def _run(self, span: Span, weights: Weights, silence: Silence) -> tuple[Trace, list[Tensor]]:
+        if self.implementation == "fast" and span.g.is_cpu and not silence:
+            return compiled.run(span, weights, self.layout, self.rates())
+        kind = Dense if self.implementation == "plain" else LowRank
+        return recurrence.run(span, weights, self.layout, self.rates(), kind, silence)
+
+    def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
+        x, symbols, progress = output.extras, batch.inputs.observations, self.ramps.at(step)
+        tau = self.consistency_weight * progress.consistency
+        trust = progress.trust if self.inference else 0.0
+
+        def distance(a: str, b: str) -> Tensor:
+            return 0.5 * (x[a] - x[b]).square().sum(dim=-1)
+
+        weighted = {
+            "prediction_loss": (1.0, surprise(output.predictions, symbols)),
+            "recall_loss": (1.0, surprise(x["from_g"], symbols)),
+            "decoding_loss": (1.0, surprise(x["from_p"], symbols)),
+            "g_consistency": (tau, distance("g", "estimate")),
+            "p_consistency": (tau, distance("p", "by_position")),
+            "sensory_consistency": (tau * trust, distance("p", "by_senses")),
+            "g_penalty": (self.g_penalty, x["g"].square().sum(dim=-1)),
+            "p_penalty": (self.p_penalty * (1 - progress.relaxation), x["p"].abs().sum(dim=-1)),
+        }
+        # At each step, a mean over the walks that are at a visited node; then a mean over steps.
+        seen = batch.truth.node_seen.to(output.predictions.dtype)
+        share = seen / seen.sum(dim=0).clamp(min=1) / seen.shape[1]
+        terms = {name: (values * share).sum() for name, (_, values) in weighted.items()}
+        total = torch.stack([weight * terms[name] for name, (weight, _) in weighted.items()]).sum()
+        return next_symbol(output.predictions, batch) | terms | {"loss": total}
