@@ -43,9 +43,7 @@ def measure(settings: Sequence[str], n_updates: int) -> Timing:
 def _train(settings: list[str], n_updates: int) -> Timing:
     # Lightning fetches one batch ahead, so the last gap between fetches holds no update.
     settings += ["trainer.progress_bar=false", f"trainer.max_steps={WARM_UP + n_updates + 2}"]
-    values = to_dict(compose_config(settings))
-    del values["run_dir"], values["evaluate"]
-    config = new_config(values, parse(settings), None)
+    config = new_config(to_dict(compose_config(settings)), parse(settings), None)
     marks: list[tuple[float, float, int]] = []
 
     def timed(*args: Any) -> Iterator[Batch]:

@@ -11,7 +11,12 @@ from cogmaps.overrides import GROUPS, check_key, compose_config, flatten, lines,
 from cogmaps.settings import RunConfig, validate
 
 # What a claim's figures depend on, apart from the seed.
-RECIPE = ("model.", "world.", "data.", "optimizer.", "probe.", "expect.", "trainer.max_steps")
+TRAINER_RECIPE = ("max_steps", "devices", "precision")
+RECIPE = (
+    *("model.", "world.", "data.", "optimizer.", "probe.", "expect."),
+    *(f"trainer.{name}" for name in TRAINER_RECIPE),
+)
+COMMAND_KEYS = ("run_dir", "evaluate", "maximize", "minimize")  # in train.yaml, but not stored
 NO_CLAIM: dict[str, Any] = {
     "experiment": {"name": None, "finding": None, "source": None, "changes": []},
     "expect": {},
@@ -37,6 +42,7 @@ def new_config(
         chosen = [o for o in overrides if o.key_or_group in groups]
         return to_dict(compose_config(lines(chosen), config_dir), resolve=False)
 
+    values = {key: value for key, value in values.items() if key not in COMMAND_KEYS}
     written, chosen = composed("experiment"), composed("experiment", "model", "world")
     if any(written[group] != chosen[group] for group in ("model", "world")):
         own = {k: v for k, v in values["expect"].items() if v != written["expect"].get(k)}
@@ -92,3 +98,9 @@ def _changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
         for key, value in new.items()
         if key.startswith(RECIPE) and old.get(key) != value and "${" not in str(old.get(key))
     ]
+
+
+def flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise UserError(f"bad setting evaluate={value!r}: use true or false")
+    return value

@@ -1,7 +1,9 @@
 """Faults that a user can mend, told in one line."""
 
 import difflib
+import shlex
 from collections.abc import Iterable
+from importlib import metadata
 
 
 class UserError(Exception):
@@ -21,3 +23,15 @@ def suggest(name: str, known: Iterable[str]) -> str:
     known = sorted(known)
     near = difflib.get_close_matches(name, known, n=1)
     return f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(known)}"
+
+
+def install(extra: str) -> str:
+    """The command that adds an extra. cogmaps is on no package index, so it names the packages."""
+    lines = (
+        line for found in metadata.distributions(name="cogmaps") for line in found.requires or ()
+    )
+    packages = sorted({line.partition(";")[0] for line in lines if f'extra == "{extra}"' in line})
+    checkout = f"pip install '.[{extra}]'"
+    return (
+        f"pip install {shlex.join(packages)} (in a checkout, {checkout})" if packages else checkout
+    )

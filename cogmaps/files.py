@@ -1,5 +1,6 @@
 """Writing files so that a kill or a full disk never leaves half of one."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -25,3 +26,12 @@ def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False) + "\n")
+
+
+def digest(text: str, *files: Path) -> str:
+    """Of a text and of those files that exist, each up to more than a world file's limit."""
+    hashed = hashlib.sha256(text.encode())
+    for file in filter(Path.is_file, files):
+        with file.open("rb") as content:
+            hashed.update(content.read(2**24))
+    return hashed.hexdigest()

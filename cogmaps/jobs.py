@@ -2,30 +2,36 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from cogmaps.building import build_pair
 from cogmaps.errors import UserError
+from cogmaps.evaluation.emergence import evaluate_checkpoints
 from cogmaps.evaluation.outputs import Evaluation
 from cogmaps.evaluation.probe import build_probes
-from cogmaps.evaluation.runner import check_bounds, evaluate
-from cogmaps.loading import Run, load_run, moved
+from cogmaps.evaluation.runner import check_metrics, evaluate
+from cogmaps.loading import Run, at_step, load_run, moved
 from cogmaps.run_folder import RunFolder
 from cogmaps.runtime import pick_device
 from cogmaps.settings import RunConfig
 from cogmaps.tracking import Tracker, tracking
-from cogmaps.training.loop import fit
+from cogmaps.training.loop import check_pairing, fit
 
 
-def train(config: RunConfig, run_dir: Path, then_evaluate: bool = True) -> Evaluation | None:
-    """A new run. Whatever can be refused is refused before the folder holds one."""
+def train(
+    config: RunConfig, run_dir: Path, then_evaluate: bool = True, wanted: Sequence[str] = ()
+) -> Evaluation | None:
+    """A new run. Whatever can be refused is refused before the folder holds one, such as a
+    misspelt name among its bounds or the `wanted` metrics."""
     folder = RunFolder(run_dir)
     folder.check_unused()
     world, model = build_pair(config)
     _check(config)
+    check_pairing(model, config.trainer)
     run = Run(folder, config, world, model, step=0)
-    check_bounds(run)
+    check_metrics(run, {*config.expect, *wanted})
     with folder.locked(), tracking(config, folder.path) as tracker:
-        run.config = folder.create(config)
+        run.config = folder.create(config, model.learns)
         return _finish(run, tracker, then_evaluate)
 
 
@@ -43,6 +49,12 @@ def resume(
             run = load_run(run_dir, trust)
         if config.trainer.max_steps < run.step:
             raise UserError(f"{run_dir} is already at update {run.step}. Raise trainer.max_steps")
+        if run.step and config.trainer.devices != (before := run.config.trainer.devices):
+            raise UserError(
+                f"each process has its own walks, so {run_dir} goes on only with "
+                f"trainer.devices={before}"
+            )
+        check_pairing(run.model, config.trainer)
         with tracking(config, folder.path) as tracker:
             run.config = config
             folder.write_config(config)
@@ -67,13 +79,21 @@ def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | Non
 
 
 def evaluate_stored(
-    config: RunConfig, run_dir: Path, out: Path, trust: Sequence[str] = ()
-) -> Evaluation:
+    config: RunConfig,
+    run_dir: Path,
+    out: Path,
+    trust: Sequence[str] = (),
+    checkpoint: int | Literal["all", "last"] = "last",
+) -> Evaluation | None:
     """Evaluate a run under `config`: the stored one, or one with another world or other probes."""
     run = load_run(run_dir, trust)
     _check(config)
     if config.world != run.config.world:
         run = moved(run, config)
     run.config = config
+    if checkpoint == "all":
+        evaluate_checkpoints(run, out)
+        return None
+    run = run if checkpoint == "last" else at_step(run, checkpoint)
     with tracking(config, out) as tracker:
         return evaluate(run, out, tracker)

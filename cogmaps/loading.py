@@ -1,9 +1,10 @@
 """Opening a stored run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 
@@ -31,9 +32,26 @@ def load_run(run_dir: str | PathLike[str], trust: Sequence[str] = ()) -> Run:
     folder.check_trusted(config, trust)
     checkpoint = read_checkpoint(folder.checkpoint_file)
     world, model = build_pair(config, folder.path)
+    return _with_checkpoint(Run(folder, config, world, model, 0), checkpoint)
+
+
+def at_step(run: Run, step: int) -> Run:
+    """The run with the weights that it kept at an earlier update."""
+    if step == run.step:
+        return run
+    kept = [earlier for earlier in run.folder.kept_steps() if earlier < run.step]
+    if step not in kept:
+        steps = ", ".join(map(str, [*kept, run.step]))
+        raise UserError(f"{run.folder.path} kept no weights at update {step}. Choose from: {steps}")
+    blank = replace(run, model=build_model(run.config, run.world))
+    return _with_checkpoint(blank, read_checkpoint(run.folder.weights_file(step)))
+
+
+def _with_checkpoint(run: Run, checkpoint: Mapping[str, Any]) -> Run:
     weights = {key.removeprefix("model."): x for key, x in checkpoint["state_dict"].items()}
-    set_weights(model, weights, f"the model in {folder.config_file}. Undo any edit to that file")
-    return Run(folder, config, world, model.eval(), checkpoint["global_step"])
+    what = f"the model in {run.folder.config_file}. Undo any edit to that file"
+    set_weights(run.model, weights, what)
+    return replace(run, model=run.model.eval(), step=checkpoint["global_step"])
 
 
 def moved(run: Run, config: RunConfig) -> Run:

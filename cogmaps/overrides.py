@@ -15,9 +15,15 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
-from cogmaps.errors import UserError, suggest
+from cogmaps.errors import UserError, install, suggest
 
-GROUPS = ("experiment", "model", "world", "trainer", "logger", "probe")
+GROUPS = ("experiment", "model", "world", "trainer", "logger", "probe", "sweep")
+EXTRAS = {
+    "joblib": "joblib",
+    "submitit_local": "slurm",
+    "submitit_slurm": "slurm",
+    "optuna": "optuna",
+}
 # Their values are file or node names, which may hold anything that Hydra's grammar reserves.
 VERBATIM = (
     *("run_dir", "resume", "run", "out", "world.path", "world.start", "hydra.sweep.dir"),
@@ -111,6 +117,8 @@ def plain_errors() -> Iterator[None]:
         yield
     except MissingConfigException as error:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
+        if group.startswith("hydra/") and name in EXTRAS:
+            raise UserError(f"{group}={name} needs an extra: {install(EXTRAS[name])}") from None
         hint = suggest(name, error.options) if error.options else "Run `cogmaps list`"
         raise UserError(f"there is no {group or 'config'} called {name!r}. {hint}") from None
     except MissingMandatoryValue as error:
@@ -127,18 +135,24 @@ def search_path(config_dir: Path | None) -> list[str]:
 
 
 def compose_config(
-    arguments: Sequence[str], config_dir: Path | None = None, name: str = "train"
+    arguments: Sequence[str],
+    config_dir: Path | None = None,
+    name: str = "train",
+    with_hydra: bool = False,
 ) -> DictConfig:
     # Within a sweep, Hydra is already set up on the same configs.
     running = GlobalHydra.instance().is_initialized()
     setup = nullcontext() if running else initialize_config_module("configs", version_base="1.3")
     with plain_errors(), setup:
-        return compose(name, [*search_path(config_dir), *arguments])
+        return compose(name, [*search_path(config_dir), *arguments], with_hydra)
 
 
-def to_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:
+def to_dict(
+    config: DictConfig, resolve: bool = True, allow_missing: bool = False
+) -> dict[str, Any]:
+    strict = resolve and not allow_missing
     with plain_errors():
-        values: Any = OmegaConf.to_container(config, resolve=resolve, throw_on_missing=resolve)
+        values: Any = OmegaConf.to_container(config, resolve=resolve, throw_on_missing=strict)
     return dict(values)
 
 

@@ -29,6 +29,16 @@ class RunFolder:
         self.curves_file = path / "metrics.csv"
         self.checkpoint_file = path / "checkpoints" / "last.ckpt"
         self.eval_dir = path / "eval"
+        self.metrics_file = self.eval_dir / "metrics.json"
+        self.report_file = self.eval_dir / "report.html"  # an evaluation's last file
+        self.job_file = path / "job.json"  # only in a sweep
+
+    def weights_file(self, step: int) -> Path:
+        return self.checkpoint_file.with_name(f"step_{step}.ckpt")
+
+    def kept_steps(self) -> list[int]:
+        names = (file.stem for file in self.checkpoint_file.parent.glob("step_*.ckpt"))
+        return sorted(int(name[5:]) for name in names if name[5:].isdecimal())
 
     def check_unused(self) -> None:
         if self.record_file.exists():
@@ -41,6 +51,12 @@ class RunFolder:
             if file.exists():
                 raise UserError(f"a run would overwrite {file}. Choose another run_dir")
 
+    def clear_false_start(self) -> None:
+        """Remove what a sweep's run had written when it was killed before its run.json."""
+        if not self.checkpoint_file.exists():
+            self.config_file.unlink(missing_ok=True)
+            shutil.rmtree(self.path / "inputs", ignore_errors=True)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep a second process out. The system frees the lock however the first one ends."""
@@ -52,7 +68,7 @@ class RunFolder:
         with lock:
             yield
 
-    def create(self, config: RunConfig) -> RunConfig:
+    def create(self, config: RunConfig, learns: str) -> RunConfig:
         """Start the folder, with a copy of the world's file, and return the config as stored."""
         self.check_unused()
         if "path" in config.world:
@@ -61,7 +77,12 @@ class RunFolder:
             write_atomically(self.path / copy, source.read_bytes())
             config = config.model_copy(update={"world": {**config.world, "path": copy}})
         self.write_config(config)
-        record = {"format_version": FORMAT_VERSION, "status": "running", "step": 0}
+        record = {
+            "format_version": FORMAT_VERSION,
+            "status": "running",
+            "step": 0,
+            "learns": learns,
+        }
         write_json(self.record_file, record | provenance() | {"wall_time": 0.0})
         return config
 
@@ -91,6 +112,12 @@ class RunFolder:
             raise UserError(f"{self.path} was stored by a newer cogmaps. Upgrade to open it")
         return record
 
+    def read_job(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.job_file.read_bytes())) if self.job_file.exists() else {}
+        except (ValueError, TypeError):
+            raise UserError(f"{self.job_file} is damaged. Restore it from a copy") from None
+
     def read_config(self) -> RunConfig:
         """As plain data: no interpolation in it is ever resolved."""
         self.read_record()
@@ -116,6 +143,17 @@ class RunFolder:
         path = Path(str(config.world.get("path", "inputs/none")))
         if path.parent != Path("inputs"):
             raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
+
+
+def find_runs(root: Path) -> Iterator[RunFolder]:
+    """The runs at or under `root`, with those of a sweep that failed before they began."""
+    folder = RunFolder(root)
+    if folder.record_file.exists() or folder.job_file.exists():
+        yield folder
+    else:
+        inner = (path for path in root.glob("[!.]*") if path.is_dir() and not path.is_symlink())
+        for path in sorted(inner, key=lambda path: (len(path.name), path.name)):
+            yield from find_runs(path)
 
 
 def new_folder(name: str) -> Path:

@@ -33,6 +33,15 @@ class TrainerSettings(Settings):
     checkpoint_every: PositiveInt
     log_every: PositiveInt
     progress_bar: bool
+    keep_every: PositiveInt | None = None
+    devices: PositiveInt = 1
+    precision: Literal["32", "bf16-mixed"] = "32"
+    compile: bool = False
+
+    @field_validator("precision", mode="before")
+    @classmethod
+    def _as_text(cls, precision: object) -> str:
+        return str(precision)
 
 
 class OptimizerSettings(Settings):

@@ -33,7 +33,8 @@ class Tracker:
 
             images = {f"figures/{file.stem}": wandb.Image(str(file)) for file in figures}
             defined = {name: value for name, value in metrics.items() if value is not None}
-            self.run.log({**defined, **images, "cells": wandb.Table(dataframe=cells)})
+            plain = cells.astype(object).where(cells.notna(), None)  # W&B cannot store pd.NA
+            self.run.log({**defined, **images, "cells": wandb.Table(dataframe=plain)})
 
 
 @contextmanager

@@ -6,10 +6,13 @@ defaults:
   - world: hex
   - model: tem_t # after trainer, because a model's file sets its own budget
   - experiment: tem_t_hex
+  - sweep: null
 
 seed: 0
 run_dir: null # null: a new folder under runs/
 evaluate: true
+maximize: null # the metric that a sweep searches for and ranks by,
+minimize: null # in one direction or the other
 
 experiment:
   name: null
@@ -41,4 +44,4 @@ hydra:
   job:
     chdir: false
   sweep:
-    dir: runs/sweep_${now:%Y-%m-%d_%H-%M-%S-%f}
+    dir: "" # empty: under runs/, named after the settings

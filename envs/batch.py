@@ -45,10 +45,14 @@ class Batch:
     truth: Truth
 
     def to(self, device: torch.device | str) -> "Batch":
-        return Batch(
-            Inputs(*(x.to(device) for x in self.inputs)),
-            Truth(*(x.to(device) for x in self.truth)),
-        )
+        """A copy to a GPU is queued, from pinned memory, and neither side waits for it."""
+
+        def moved(x: Tensor) -> Tensor:
+            if x.is_cpu and torch.device(device).type == "cuda":
+                return x.pin_memory().to(device, non_blocking=True)
+            return x.to(device)
+
+        return Batch(Inputs(*map(moved, self.inputs)), Truth(*map(moved, self.truth)))
 
     def window(self, walks: slice, steps: slice) -> "Batch":
         """Some steps of some walks, as a chunk that continues the steps before it."""

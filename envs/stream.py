@@ -32,6 +32,10 @@ class Schedule:
         ends = zip(self.first_walk_chunks, self.walk_chunks, strict=True)
         return tuple(a + (b - a) * index // self.walk_change_steps for a, b in ends)
 
+    @property
+    def longest_walk(self) -> int:
+        return max(self.walk_chunks + self.walk_chunks_at(0)) * self.chunk_length
+
     def length_at(self, index: int) -> int:
         if index >= self.growth_steps:
             return self.chunk_length
@@ -47,7 +51,7 @@ def batches(
     Walks are numbered, and a walk depends on its number alone. Skipping ahead replays only the
     bookkeeping of which slot holds which walk, so a resumed run needs no saved loader state.
     """
-    longest = max(schedule.walk_chunks + schedule.walk_chunks_at(0)) * schedule.chunk_length
+    longest = schedule.longest_walk
     pool_size = max(schedule.batch_size, min(POOL_STEPS // longest, 1024))
 
     def generator(*key: int) -> np.random.Generator:

@@ -6,6 +6,8 @@ import torch
 from einops import einsum, repeat
 from torch import Tensor
 
+from cogmaps.modeling import is_at_hand
+
 CLOSED = -1e9  # logit of a memory that may not be read; finite, so an empty memory gives no NaN
 
 
@@ -20,9 +22,10 @@ class Memory(NamedTuple):
         new = (keys, symbols, stored)
         return Memory(*(torch.cat(pair, dim=1) for pair in zip(self, new, strict=True)))
 
-    def compact(self) -> "Memory":
+    def compact(self, longest: int | None = None) -> "Memory":
         """The same memories without the gaps, so that size follows places and not steps."""
-        longest = int(self.stored.sum(dim=1).max())
+        if longest is None:
+            longest = int(self.stored.sum(dim=1).max())
         order = (~self.stored).argsort(dim=1, stable=True)[:, :longest]
         return Memory(
             self.keys.gather(1, repeat(order, "b s -> b s u", u=self.keys.shape[-1])),
@@ -49,6 +52,10 @@ def novel(matches: Tensor, stored: Tensor) -> Tensor:
     unmatched = ~(matches[:, :, :n_old] & stored[:, None]).any(dim=-1)
     within = matches[:, :, n_old:].float()
     writes = unmatched
+    if not is_at_hand(matches):
+        for t in range(1, writes.shape[1]):
+            writes[:, t] &= ~(matches[:, t, n_old:] & writes).any(dim=-1)
+        return writes
     while True:
         update = unmatched & (einsum(within, writes.float(), "b t s, b s -> b t") == 0)
         if torch.equal(update, writes):

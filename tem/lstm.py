@@ -41,7 +41,11 @@ class LSTM(GradientModel):
         return Output(
             predictions=self.readout(activity).log_softmax(dim=-1),
             layers={"h": activity},
-            state={"h": h[0], "c": c[0], "symbol": symbols[:, -1]},
+            state={
+                "h": h[0].type_as(state["h"]),
+                "c": c[0].type_as(state["c"]),
+                "symbol": symbols[:, -1],
+            },
         )
 
     def loss(self, output: Output, batch: Batch, step: int) -> Metrics:

@@ -7,7 +7,8 @@ from einops import rearrange
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from tem.transitions import begin_walks, residual_table, table_gradient
+from cogmaps.modeling import is_at_hand
+from tem.transitions import begin_walks, move, residual_table, table_gradient
 
 TINY = 1e-8  # floor on a norm: a module that falls silent stays at zero
 
@@ -36,7 +37,7 @@ class PathIntegrator(nn.Module):
 
 def step(g: Tensor, transitions: Tensor, action: Tensor) -> Tensor:
     """One move of g (batch, module, unit)."""
-    return rectify((g.unsqueeze(-2) @ transitions.index_select(0, action)).squeeze(-2))
+    return rectify(move(g, transitions, action))
 
 
 def integrate_plain(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
@@ -49,7 +50,9 @@ def integrate_plain(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
 
 
 def integrate(g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
-    """`integrate_plain`, without autograd's bookkeeping at each step."""
+    """`integrate_plain`, and on a CPU without autograd's bookkeeping at each step."""
+    if not is_at_hand(g):
+        return integrate_plain(g, transitions, actions)
     path: Tensor = _Integrate.apply(g, transitions, actions)  # type: ignore[no-untyped-call]
     return path
 
@@ -74,10 +77,10 @@ class _Product:
 class _Integrate(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, g: Tensor, transitions: Tensor, actions: Tensor) -> Tensor:
-        move = _Product(transitions, actions)
+        move_on = _Product(transitions, actions)
         path, norms = [rearrange(g, "b m i -> (b m) i").contiguous()], []
         for t in range(actions.shape[1]):
-            h = move(path[t], t).relu_()
+            h = move_on(path[t], t).relu_()
             norms.append(torch.linalg.vector_norm(h, dim=-1, keepdim=True).clamp_min_(TINY))
             path.append(h.div_(norms[t]))
         stacked = torch.stack(path)

@@ -8,7 +8,15 @@ from einops import einsum, rearrange
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from cogmaps.modeling import GradientModel, Metrics, Output, Silence, State, known_layers
+from cogmaps.modeling import (
+    GradientModel,
+    Metrics,
+    Output,
+    Silence,
+    State,
+    is_at_hand,
+    known_layers,
+)
 from envs.batch import Batch, Inputs, Spec
 from tem.attention import Memory, attend, novel, pool
 from tem.landmarks import LandmarkCorrection
@@ -59,10 +67,16 @@ class TEMt(GradientModel):
             "stored": start.new_zeros(batch_size, 0, dtype=torch.bool),
         }
 
+    def bounded(self, state: State, steps: int) -> State:
+        memory = Memory(*(state[name] for name in Memory._fields)).compact(steps)
+        return state | memory._asdict()
+
     def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
         silence = known_layers(silence, "g", "p")
         symbols, actions, resets = inputs
-        old = Memory(state["keys"], state["symbols"], state["stored"] & ~resets[:, None]).compact()
+        old = Memory(state["keys"], state["symbols"], state["stored"] & ~resets[:, None])
+        if is_at_hand(symbols) or not self.training:
+            old = old.compact()
         g, actions = self.integrator.begin(state["g"], actions, resets)
         transitions = self.integrator.transitions()
         alive = ~silence["g"].view(self.n_modules, -1) if "g" in silence else None

@@ -1,5 +1,7 @@
 """What both TEMs mean by path integration: each action picks a matrix, g -> g + g W_a."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 from torch import Tensor
 
@@ -8,6 +10,17 @@ def residual_table(weights: Tensor) -> Tensor:
     """I + W_a for (action, ..., unit in, unit out) weights, and last the identity, for no move."""
     identity = torch.eye(weights.shape[-1], device=weights.device)
     return identity + torch.cat([weights, torch.zeros_like(weights[:1])])
+
+
+def move(g: Tensor, table: Tensor, action: Tensor) -> Tensor:
+    """g T[action], for g of shape (batch, ..., unit). Never in half precision: errors add up."""
+    with full_precision(g):
+        return (g.unsqueeze(-2) @ table.index_select(0, action)).squeeze(-2)
+
+
+def full_precision(x: Tensor) -> AbstractContextManager[object]:
+    kind = x.device.type
+    return nullcontext() if kind == "meta" else torch.autocast(kind, enabled=False)
 
 
 def begin_walks(

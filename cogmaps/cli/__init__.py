@@ -14,7 +14,8 @@ from envs.errors import WorldError
 COMMANDS = {
     "train": "train a model, then evaluate it",
     "evaluate": "evaluate a stored run, or an animal's recording",
-    "list": "list the models, worlds and experiments",
+    "compare": "set runs, sweeps and recordings side by side",
+    "list": "list the models, worlds, experiments, trainers and sweeps",
     "reproduce": "run experiments over several seeds and judge their claims",
 }
 EXAMPLES = {
@@ -23,10 +24,16 @@ EXAMPLES = {
   cogmaps train experiment=tem_t_square seed=1 run_dir=DIR
   cogmaps train world=file world.path=my_maze.txt
   cogmaps train resume=DIR
-  cogmaps train -m seed=0,1,2 model.beta=8,12      a sweep, under hydra.sweep.dir""",
+  cogmaps train -m seed=0,1,2 model.beta=8,12      a sweep, under hydra.sweep.dir
+  cogmaps train -m seed=0,1,2,3 hydra/launcher=joblib    in parallel
+  cogmaps train -m sweep=tem_t_search              a search, with Optuna""",
+    "compare": """examples:
+  cogmaps compare runs/tem runs/lstm
+  cogmaps compare runs/my_sweep rat --out OUT      rat: the out= of a recording""",
     "evaluate": """examples:
   cogmaps evaluate run=DIR
   cogmaps evaluate run=DIR 'world.sides=[9]' out=OUT
+  cogmaps evaluate run=DIR checkpoint=all          when accuracy and cell types emerge
   cogmaps evaluate recording.positions=pos.csv recording.spikes=spikes.csv out=OUT""",
 }
 
@@ -44,6 +51,10 @@ def _parser(command: str) -> argparse.ArgumentParser:
     if command == "train":
         add("-m", "--multirun", action="store_true", help="run every combination of values")
         add("--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop")
+    if command == "compare":
+        add("folders", nargs="+", type=Path, metavar="DIR", help="runs, sweeps or recordings")
+        add("--out", type=Path, help="folder for the page (default: a new one under runs/)")
+        add("--trust", action="append", default=[], metavar="MODULE", help="your own code")
     if command == "reproduce":
         add("names", nargs="*", metavar="NAME", help="experiments (default: all)")
         add("--seeds", default="0,1,2", help="default: 0,1,2")

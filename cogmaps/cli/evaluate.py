@@ -1,6 +1,5 @@
 """`cogmaps evaluate`."""
 
-import hashlib
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
 from cogmaps.configuring import changed_config
 from cogmaps.errors import UserError
+from cogmaps.files import digest
 from cogmaps.recordings.settings import RecordingConfig
 from cogmaps.run_folder import RunFolder, new_folder
 from cogmaps.settings import LoggerSettings, validate
 
-OWN_KEYS = ("run", "out", "trust")
+OWN_KEYS = ("run", "out", "trust", "checkpoint")
 
 
 def run(options: Namespace) -> int:
@@ -28,6 +28,9 @@ def run(options: Namespace) -> int:
         return _recording(overrides, out, options.config_dir)
     if run_dir is None:
         raise UserError("nothing to evaluate. Add run=DIR, or recording.positions=FILE")
+    checkpoint = ov.take(overrides, "checkpoint", "last")
+    if checkpoint not in ("all", "last") and type(checkpoint) is not int:
+        raise UserError(f"bad setting checkpoint={checkpoint}: use all, last or an update's number")
     folder = RunFolder(Path(run_dir).expanduser())
     stored = folder.read_config()
     # Whoever trained the run chose its logger and device. Nothing is uploaded unless asked for now.
@@ -40,22 +43,23 @@ def run(options: Namespace) -> int:
         out = Path(out).expanduser()
         owner = RunFolder(out.resolve().parent)
         is_eval = out.resolve() == owner.eval_dir and owner.record_file.exists()
-        if is_eval and not (as_stored and owner.path.samefile(folder.path)):
+        if is_eval and not (
+            as_stored and checkpoint == "last" and owner.path.samefile(folder.path)
+        ):
             raise UserError(f"{out} holds a run's own evaluation. Choose another out")
-    elif as_stored:
-        out = folder.eval_dir
     else:  # eval/ always describes the run as it is stored
-        digest = hashlib.sha256(repr((config.world, config.probe)).encode())
-        file = Path(str(config.world.get("path", ""))).expanduser()
-        if file.is_file():  # an edited maze is another world
-            with file.open("rb") as content:
-                digest.update(content.read(2**24))
-        name = config.world["_target_"].rpartition(".")[2].lower()
-        out = folder.path / f"eval_{name}_{digest.hexdigest()[:6]}"
+        name = "eval"
+        if not as_stored:
+            file = Path(str(config.world.get("path", ""))).expanduser()  # an edited maze is new
+            world = config.world["_target_"].rpartition(".")[2].lower()
+            name += f"_{world}_{digest(repr((config.world, config.probe)), file)[:6]}"
+        if checkpoint != "last":
+            name += "_checkpoints" if checkpoint == "all" else f"_step{checkpoint}"
+        out = folder.path / name
 
     from cogmaps import jobs
 
-    print_summary(jobs.evaluate_stored(config, folder.path, out, trust))
+    print_summary(jobs.evaluate_stored(config, folder.path, out, trust, checkpoint))
     return 0
 
 

@@ -2,7 +2,6 @@
 
 import io
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -15,6 +14,7 @@ from cogmaps.claims import Verdict, judge
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.report import Preface, render_report
 from cogmaps.files import write_atomically, write_json
+from cogmaps.pages import png, write_table
 from cogmaps.settings import Bound
 
 
@@ -45,15 +45,15 @@ def write_outputs(
         [findings.units for findings in leading if findings.units is not None]
         or [pd.DataFrame(columns=["layer", "unit", "type"])],
     )
-    pictures = {panel.name: _png(panel) for panel in panels}
+    pictures = {panel.name: png(panel.figure) for panel in panels}
     figures = [out / "figures" / f"{name}.png" for name in pictures]
 
     tables = {"cells": cells} | {k: t for findings in found for k, t in findings.tables.items()}
     _clear_stale(out, [*figures, *(out / f"{name}.csv" for name in tables)])
-    for file, png in zip(figures, pictures.values(), strict=True):
-        write_atomically(file, png)
+    for file, picture in zip(figures, pictures.values(), strict=True):
+        write_atomically(file, picture)
     for name, table in tables.items():
-        write_atomically(out / f"{name}.csv", _as_text(table).to_csv(index=False))
+        write_table(out / f"{name}.csv", table)
     archive = io.BytesIO()
     np.savez_compressed(archive, **maps)  # type: ignore[arg-type]
     write_atomically(out / "maps.npz", archive.getbuffer())
@@ -77,20 +77,3 @@ def _plain(value: float) -> float | None:
     if isinstance(value, int | np.integer):
         return int(value)
     return float(value) if math.isfinite(value) else None
-
-
-def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """A leading apostrophe keeps a spreadsheet from running a user's name as a formula."""
-    names = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
-    return table.assign(
-        **{str(c): table[c].replace(r"^([-=+@\t\r])", r"'\1", regex=True) for c in names}
-    )
-
-
-def _png(panel: Panel) -> bytes:
-    buffer = io.BytesIO()
-    with warnings.catch_warnings():
-        # A name in a script that the font lacks is still whole in the tables.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        panel.figure.savefig(buffer, format="png", dpi=140)
-    return buffer.getvalue()

@@ -15,7 +15,7 @@ from analysis.nulls import MIN_SHUFFLES
 from analysis.rate_maps import Floats, to_rates, totals
 from analysis.session import Session
 from analysis.topology import topology
-from cogmaps.errors import UserError
+from cogmaps.errors import UserError, install
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.protocols import Length, LongWalk, Recording
 
@@ -35,7 +35,7 @@ class Population(SessionProbe):
         max_length: Length = 20_000,
     ) -> None:
         if topology and importlib.util.find_spec("ripser") is None:
-            raise UserError("probe.population.topology needs an extra: pip install '.[topology]'")
+            raise UserError(f"probe.population.topology needs an extra: {install('topology')}")
         self.protocol, self.topology = LongWalk(visits_per_node, min_length, max_length), topology
 
     def measure(self, recording: Recording) -> Findings:

@@ -1,20 +1,19 @@
 """The report: one HTML file that needs no network."""
 
-import base64
 import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 from matplotlib.image import imsave
 
 from analysis.figures import mosaic, thumbnails
-from cogmaps.claims import Metrics, Verdict, show
+from cogmaps.claims import Metrics, Verdict
 from cogmaps.evaluation.probe import Panel
+from cogmaps.pages import render
 from cogmaps.settings import ExperimentSettings
 
 CONTROLS = ("untrained", "shuffled", "node_agent", "edge_agent")
@@ -42,15 +41,6 @@ def render_report(
     cells: pd.DataFrame,
     maps: Mapping[str, np.ndarray],
 ) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("cogmaps.evaluation", "."),
-        autoescape=True,  # names from a user's file stay text
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"show": show, "data_url": _data_url}
-    environment.tests["missing"] = pd.isna
     evidence = {
         verdict.metric: panel
         for verdict in verdicts
@@ -62,7 +52,9 @@ def render_report(
         m for m, v in metrics.items() if m != "step" and (v is not None or "_fraction" not in m)
     ]
     rows, cells = cells.groupby("layer").cumcount().tolist(), cells.dropna(axis=1, how="all")
-    return environment.get_template("report.html.j2").render(
+    return render(
+        "evaluation/report.html.j2",
+        title=preface.title,
         preface=preface,
         verdicts=verdicts,
         evidence=evidence,
@@ -76,10 +68,6 @@ def render_report(
         rows=zip(rows, cells.to_dict("records"), strict=True),
         sprites={layer: _sprite(i, stack) for i, (layer, stack) in enumerate(maps.items())},
     )
-
-
-def _data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def _sprite(index: int, maps: np.ndarray) -> dict[str, Any]:

@@ -19,20 +19,18 @@ from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_s
 from cogmaps.tracking import Tracker
 
 
-def check_bounds(run: Run) -> None:
-    """Refuse a bound on a misspelt metric before training. Only the probes know their metrics,
+def check_metrics(run: Run, names: set[str]) -> None:
+    """Refuse a misspelt metric before training. Only the probes know their metrics,
     so a name that no shipped experiment uses costs one pass of the untrained model."""
     shipped = {m for e in catalogue.options("experiment").values() for m in e.content["expect"]}
-    if unusual := sorted(run.config.expect.keys() - shipped):
+    if unusual := sorted(names - shipped):
         known: set[str] = set()
         for name, probe in build_probes(run.config.probe).items():
-            findings = _measure(name, probe, run.model, run)
+            findings = measure(name, probe, run.model, run)
             known |= _named(findings, findings).keys()
         for metric in unusual:
             if metric not in known and "/module" not in metric:  # only training grows modules
-                raise UserError(
-                    f"expect names the unknown metric {metric}. {suggest(metric, known)}"
-                )
+                raise UserError(f"there is no metric called {metric}. {suggest(metric, known)}")
 
 
 def _named(own: Findings, control: Findings) -> dict[str, float]:
@@ -47,7 +45,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     found: list[Findings] = []
     panels: list[Panel] = []
     for name, probe in build_probes(run.config.probe).items():
-        own, control = (_measure(name, probe, model, run) for model in (run.model, untrained))
+        own, control = (measure(name, probe, model, run) for model in (run.model, untrained))
         values |= _named(own, control)
         found.append(own)
         panels += probe.draw(own, control)
@@ -61,7 +59,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     return evaluation
 
 
-def _measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
+def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
     """A probe's walks depend on the seed and its name, not on the model or the other probes."""
     seed, key = run.config.seed, zlib.crc32(name.encode())
     device = pick_device(run.config.trainer.accelerator)

@@ -9,6 +9,7 @@ from cogmaps.modeling.contract import (
     SettingError,
     Silence,
     State,
+    is_at_hand,
     known_layers,
 )
 from cogmaps.modeling.fusion import Gaussian, fuse
@@ -24,5 +25,6 @@ __all__ = [
     "Silence",
     "State",
     "fuse",
+    "is_at_hand",
     "known_layers",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+import torch
 from torch import Tensor, nn
 
 from envs.batch import Batch, Inputs
@@ -12,6 +13,12 @@ from envs.batch import Batch, Inputs
 State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
 Metrics = dict[str, Tensor]  # scalars
 Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held at zero
+
+
+def is_at_hand(x: Tensor) -> bool:
+    """Whether Python can branch on `x` for free. On a GPU it would wait for all queued work, and
+    under compilation it would cut the graph."""
+    return x.is_cpu and not torch.compiler.is_compiling()
 
 
 class SettingError(ValueError):
@@ -46,6 +53,11 @@ class Model(nn.Module, ABC):
 
     def schedule(self, step: int) -> None:
         """Set whatever changes with training's progress to its value at update `step`."""
+
+    def bounded(self, state: State, steps: int) -> State:
+        """`state`, given that no continuing walk is longer than `steps`. A state that grows with
+        the walk can be cut here, with no need to ask the device for its size."""
+        return state
 
     @abstractmethod
     def initial_state(self, batch_size: int) -> State:

@@ -14,6 +14,5 @@ class Gaussian(NamedTuple):
 def fuse(a: Gaussian, b: Gaussian) -> Gaussian:
     """The product of two Gaussians: precisions add, and weight the means."""
     share_of_b = torch.sigmoid(a.log_variance - b.log_variance)
-    return Gaussian(
-        torch.lerp(a.mean, b.mean, share_of_b), -torch.logaddexp(-a.log_variance, -b.log_variance)
-    )
+    mean = torch.lerp(a.mean, b.mean.type_as(a.mean), share_of_b.type_as(a.mean))
+    return Gaussian(mean, -torch.logaddexp(-a.log_variance, -b.log_variance))

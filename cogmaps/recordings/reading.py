@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.rate_maps import Floats
-from cogmaps.errors import UserError
+from cogmaps.errors import UserError, install
 from cogmaps.recordings.settings import RecordingSettings
 from cogmaps.recordings.sources import Source, open_source
 from envs.text import UnreadableError, check_file, natural_order
@@ -167,7 +167,7 @@ def _nwb_object(path: Path, name: str | None, key: str) -> Any:
     try:
         import pynapple
     except ImportError:
-        raise UnreadableError("reading NWB needs an extra: pip install '.[nwb]'") from None
+        raise UnreadableError(f"reading NWB needs an extra: {install('nwb')}") from None
     try:
         file = pynapple.NWBFile(str(path), lazy_loading=False)
     except Exception:  # HDF5 and its layers raise many kinds

@@ -14,8 +14,8 @@ from cogmaps.files import write_atomically
 class Curves(Callback):
     """Lightning's CSV logger deletes the curve so far when a run resumes."""
 
-    def __init__(self, path: Path, every: int, track: Callable[[dict[str, float]], None]) -> None:
-        self.path, self.every, self.track = path, every, track
+    def __init__(self, path: Path, track: Callable[[dict[str, float]], None]) -> None:
+        self.path, self.track = path, track
         self.columns: list[str] = []
 
     def on_train_start(self, trainer: Trainer, _: Any) -> None:
@@ -24,10 +24,10 @@ class Curves(Callback):
         self._rewrite(curves[curves["step"] <= trainer.global_step])
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: Any, *_: Any, **__: Any) -> None:
-        step = trainer.global_step
-        if step % self.every and step != trainer.max_steps:
+        if pl_module.row is None:
             return
-        row = {"step": step} | {k: float(f"{x.item():.7g}") for k, x in pl_module.terms.items()}
+        terms = {name: float(f"{x:.7g}") for name, x in pl_module.row.items()}
+        row = {"step": trainer.global_step} | terms
         if list(row) == self.columns:
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(",".join(map(str, row.values())) + "\n")

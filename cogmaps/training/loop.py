@@ -9,16 +9,37 @@ from typing import Any
 
 import torch
 from lightning import Callback, Trainer
-from lightning.fabric.plugins.environments.lightning import LightningEnvironment
+from lightning.pytorch.strategies import DDPStrategy
 
-from cogmaps.errors import Stopped
+from cogmaps.errors import Stopped, UserError
 from cogmaps.loading import Run
+from cogmaps.modeling import GradientModel, Model
 from cogmaps.runtime import cpu_threads, pick_device
+from cogmaps.settings import TrainerSettings
 from cogmaps.tracking import Tracker
 from cogmaps.training.curve_log import Curves
 from cogmaps.training.module import Learner
 from cogmaps.training.progress import ProgressBar
+from cogmaps.training.ranks import Ranks, leading
 from cogmaps.training.saving import AtomicCheckpointIO, Saver
+
+
+def check_pairing(model: Model, settings: TrainerSettings) -> None:
+    """Refuse what this model or this machine cannot do."""
+    on_gpus = pick_device(settings.accelerator).type == "cuda"
+    if on_gpus and settings.devices > (found := torch.cuda.device_count()):
+        raise UserError(
+            f"trainer.devices={settings.devices} needs as many GPUs, and there are {found}. "
+            "Lower it, or add trainer.accelerator=cpu"
+        )
+    if on_gpus and settings.precision != "32" and not torch.cuda.is_bf16_supported():
+        raise UserError("this GPU has no bfloat16. Use trainer.precision=32")
+    if not isinstance(model, GradientModel):
+        own_rule = f"{type(model).__name__} learns by its own rule"
+        if settings.devices > 1:
+            raise UserError(f"{own_rule}, and DDP shares only gradients. Use trainer.devices=1")
+        if settings.precision != "32":
+            raise UserError(f"{own_rule}, which rounding would change. Use trainer.precision=32")
 
 
 def fit(run: Run, tracker: Tracker) -> None:
@@ -34,38 +55,62 @@ def fit(run: Run, tracker: Tracker) -> None:
         run.step = step
         record(step=step)
 
-    saver = Saver(folder, settings.checkpoint_every, after_save)
-    callbacks: list[Callback] = [Curves(folder.curves_file, settings.log_every, tracker.log_curves)]
-    callbacks += [ProgressBar(), saver] if settings.progress_bar else [saver]
+    callbacks: list[Callback] = [Curves(folder.curves_file, tracker.log_curves)]
+    callbacks += [ProgressBar()] if settings.progress_bar else []
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
     try:
-        with saver.catching_signals(), cpu_threads(settings.threads), _quiet_lightning():
-            record(status="running", device=name)
-            Trainer(
-                accelerator=device.type,
-                devices=1,
-                max_steps=settings.max_steps,
-                max_epochs=-1,
-                callbacks=callbacks,
-                # Naming the environment keeps Lightning from taking over signals under Slurm.
-                plugins=[AtomicCheckpointIO(), LightningEnvironment()],
-                default_root_dir=folder.path,
-                logger=False,
-                enable_checkpointing=False,
-                enable_progress_bar=False,
-                enable_model_summary=False,
-            ).fit(
-                Learner(run.model.train(), run.world, run.config, run.step),
-                ckpt_path=folder.checkpoint_file if run.step else None,
-                weights_only=True,
-            )
-            saver.raise_if_signalled(run.step)
+        record(status="running", device=name)
+        with leading(folder.path, settings.devices, device) as ranks:
+            saver = Saver(folder, settings, ranks, after_save)
+            with saver.catching_signals():
+                run_trainer(run, ranks, [*callbacks, saver])
     except BaseException as error:
+        was_told_to = isinstance(error, Stopped | SystemExit | KeyboardInterrupt)
         with suppress(OSError):  # a full disk must not hide the first error
-            record(status="stopped" if isinstance(error, Stopped) else "failed")
+            record(status="stopped" if was_told_to else "failed")
         raise
     record(status="finished")
     run.model.eval()
+
+
+def run_trainer(run: Run, ranks: Ranks, callbacks: list[Callback]) -> None:
+    """The part of `fit` that every rank does."""
+    settings = run.config.trainer
+    run.step = ranks.largest(run.step)
+    run.model.train()
+    # Looking for unused weights also keeps DDP from regrouping gradients after its first step,
+    # which would change the order of sums in a resumed run.
+    ddp = DDPStrategy(find_unused_parameters=True, broadcast_buffers=False)
+    with cpu_threads(settings.threads), _quiet_lightning(), _plain_compile_errors():
+        Trainer(
+            accelerator=pick_device(settings.accelerator).type,
+            devices=ranks.count,
+            strategy=ddp if ranks.count > 1 else "auto",
+            precision=settings.precision,
+            max_steps=settings.max_steps,
+            max_epochs=-1,
+            callbacks=callbacks,
+            # Naming the environment also keeps Lightning from taking over signals under Slurm.
+            plugins=[AtomicCheckpointIO(), ranks],
+            default_root_dir=run.folder.path,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        ).fit(
+            Learner(run, ranks),
+            ckpt_path=run.folder.checkpoint_file if run.step else None,
+            weights_only=True,
+        )
+
+
+@contextmanager
+def _plain_compile_errors() -> Iterator[None]:
+    try:
+        yield
+    except torch._dynamo.exc.BackendCompilerFailed as error:
+        cause = str(error.inner_exception).splitlines()[0]
+        raise UserError(f"torch.compile failed ({cause}). Use trainer.compile=false") from None
 
 
 @contextmanager

@@ -5,14 +5,18 @@ from typing import Any
 
 import lightning
 import torch
+from torch import Tensor
 
 from cogmaps.errors import UserError
-from cogmaps.modeling import GradientModel, Metrics, Model, SelfUpdatingModel, State
+from cogmaps.loading import Run
+from cogmaps.modeling import GradientModel, Metrics, State
 from cogmaps.runtime import Stream, torch_stream
-from cogmaps.settings import RunConfig
+from cogmaps.training.ranks import Ranks
+from cogmaps.training.update import take_step
 from envs.batch import Batch
 from envs.stream import Schedule, batches
-from envs.world import GraphWorld
+
+NEVER = 2**62
 
 
 class DivergedError(UserError):
@@ -25,16 +29,27 @@ class DivergedError(UserError):
 
 class Learner(lightning.LightningModule):
     """One batch is one step. Batches, the rate and any randomness follow from the step's number,
-    so the weights, the optimiser and the carried state are all that a resume needs."""
+    so the weights, the optimiser and the carried state are all that a resume needs.
 
-    def __init__(self, model: Model, world: GraphWorld, config: RunConfig, first_step: int) -> None:
+    A step reads nothing back from the device. Only a logged step and a saved one do.
+    """
+
+    def __init__(self, run: Run, ranks: Ranks) -> None:
         super().__init__()
-        self.model, self.world, self.config, self.first_step = model, world, config, first_step
+        self.model, self.world, self.config = run.model, run.world, run.config
+        self.ranks, self.first_step = ranks, run.step
+        self.schedule = Schedule(**run.config.data.model_dump())
         self.carry: State | None = None  # not a buffer: DDP would overwrite it from rank 0
+        self.row: dict[str, float] | None = None  # the terms of this step, if it is a logged one
+        self.diverged_at = torch.tensor(NEVER)
+        self.full_pass = self.model.forward
+        if run.config.trainer.compile:
+            self.full_pass = torch.compile(self.model.forward, dynamic=False)
 
     def train_dataloader(self) -> Iterator[Batch]:
-        schedule = Schedule(**self.config.data.model_dump())
-        return batches(self.world, schedule, self.config.seed, self.global_rank, self.first_step)
+        return batches(
+            self.world, self.schedule, self.config.seed, self.ranks.rank, self.first_step
+        )
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, _: int) -> Batch:
         return batch.to(device)
@@ -45,44 +60,53 @@ class Learner(lightning.LightningModule):
             return torch.optim.AdamW(self.model.parameters(), lr=rate, weight_decay=decay)
         return None  # Lightning then counts steps with a stand-in
 
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        settings = self.config.optimizer
-        if settings.gradient_clip and isinstance(self.model, GradientModel):
-            weights = list(self.model.parameters())
-            for group in [[w] for w in weights] if settings.clip_each_tensor else [weights]:
-                torch.nn.utils.clip_grad_norm_(group, settings.gradient_clip)
+    def on_train_start(self) -> None:
+        self.diverged_at = self.diverged_at.to(self.device)
+        self.carry = self.carry and {name: x.to(self.device) for name, x in self.carry.items()}
 
     def training_step(self, batch: Batch) -> dict[str, Any] | None:
-        step, model = self.global_step, self.model
-        carry = self.carry or model.initial_state(len(batch.inputs.resets))
-        carry = {name: x.to(self.device) for name, x in carry.items()}
-        model.schedule(step)
-        descends = isinstance(model, GradientModel)
-        with (
-            torch_stream(
-                self.config.seed, Stream.UPDATE, self.global_rank, step, device=self.device
-            ),
-            torch.set_grad_enabled(descends),
-        ):
-            output = model(batch.inputs, carry)
-            if isinstance(model, GradientModel):
-                terms = model.loss(output, batch, step)
-                for group in self.trainer.optimizers[0].param_groups:
-                    group["lr"] = self.config.optimizer.rate_at(step)
-            elif isinstance(model, SelfUpdatingModel):
-                terms = model.update(output, batch, step)
-            else:
-                raise UserError("a model must subclass GradientModel or SelfUpdatingModel")
-        if not terms["loss"].isfinite():
-            raise DivergedError("the loss is", step + 1)
-        self.carry = {name: x.detach() for name, x in output.state.items()}
-        self.terms: Metrics = {name: x.detach() for name, x in terms.items()}
-        return {"loss": terms["loss"]} if descends else None
+        step, settings = self.global_step, self.config.trainer
+        # Each new length would be compiled anew, so growing chunks are left as they are.
+        is_full = self.schedule.length_at(step) == self.schedule.chunk_length
+        forward = self.full_pass if settings.compile and is_full else self.model
+        key = self.config.seed, Stream.UPDATE, self.ranks.rank, step
+        with torch_stream(*key, device=self.device):
+            terms, self.carry = take_step(
+                self.model, forward, batch, self.carry, self.schedule, step
+            )
+        now = torch.where(terms["loss"].isfinite(), NEVER, step + 1)
+        self.diverged_at = torch.minimum(self.diverged_at, now)
+        is_logged = (step + 1) % settings.log_every == 0 or step + 1 == settings.max_steps
+        self.row = self._read(terms) if is_logged else None
+        return {"loss": terms["loss"]} if isinstance(self.model, GradientModel) else None
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        if not isinstance(self.model, GradientModel):
+            return
+        settings, weights = self.config.optimizer, list(self.model.parameters())
+        for group in optimizer.param_groups:
+            group["lr"] = settings.rate_at(self.global_step)
+        if settings.gradient_clip:
+            for clipped in [[w] for w in weights] if settings.clip_each_tensor else [weights]:
+                torch.nn.utils.clip_grad_norm_(clipped, settings.gradient_clip)
+
+    def _read(self, terms: Metrics) -> dict[str, float]:
+        """The mean over ranks."""
+        self._check_loss()
+        rows = self.ranks.gather({name: x.item() for name, x in terms.items()})
+        return {name: sum(row[name] for row in rows) / len(rows) for name in terms}
+
+    def _check_loss(self) -> None:
+        if (step := min(self.ranks.gather(int(self.diverged_at)))) != NEVER:
+            raise DivergedError("the loss is", step)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        if any(x.isnan().any() for x in checkpoint["state_dict"].values()):
+        self._check_loss()
+        weights = (x for x in checkpoint["state_dict"].values() if isinstance(x, Tensor))
+        if any(x.isnan().any() for x in weights):
             raise DivergedError("the weights are", self.global_step)
-        checkpoint["carry"] = self.carry
+        carry = self.carry and {name: x.cpu() for name, x in self.carry.items()}
+        checkpoint["carry"], *checkpoint["other_carries"] = self.ranks.gather(carry)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.carry = checkpoint["carry"]
+        self.carry = [checkpoint["carry"], *checkpoint.get("other_carries", [])][self.ranks.rank]

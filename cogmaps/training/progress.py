@@ -33,7 +33,8 @@ class ProgressBar(Callback):
         self.bar.start()
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: Any, *_: Any, **__: Any) -> None:
-        step, total, loss = trainer.global_step, trainer.max_steps, pl_module.terms["loss"].item()
+        step, total = trainer.global_step, trainer.max_steps
+        loss = (pl_module.row or self.bar.tasks[0].fields)["loss"]
         self.bar.update(self.task, completed=step, loss=loss)
         if self.bar.disable and step % max(total // 10, 10) == 0:
             left = self.bar.tasks[0].time_remaining or 0

@@ -13,8 +13,11 @@ from lightning.pytorch.plugins.io import CheckpointIO
 from cogmaps.checkpoints import read_checkpoint, write_checkpoint
 from cogmaps.errors import Stopped
 from cogmaps.run_folder import RunFolder
+from cogmaps.settings import TrainerSettings
+from cogmaps.training.ranks import Ranks
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# Submitit has Slurm send USR2, where it exists, before a job is pre-empted or times out.
+DEFERRED = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGUSR2")]
 
 
 class AtomicCheckpointIO(CheckpointIO):
@@ -31,46 +34,73 @@ class AtomicCheckpointIO(CheckpointIO):
 
 
 class Saver(Callback):
-    """Ctrl-C and SIGTERM only set a flag, so a half-done step is never saved."""
+    """A signal is only noted, so a half-done step is never saved. Once the run is saved it stops,
+    unless the signal had a handler before, such as submitit's: that one then decides."""
 
-    def __init__(self, folder: RunFolder, every: int, after_save: Callable[[int], None]) -> None:
-        self.folder, self.every, self.after_save = folder, every, after_save
-        self.received: int | None = None
+    def __init__(
+        self,
+        folder: RunFolder,
+        settings: TrainerSettings,
+        ranks: Ranks,
+        after_save: Callable[[int], None],
+    ) -> None:
+        self.folder, self.settings, self.ranks, self.after_save = (
+            folder,
+            settings,
+            ranks,
+            after_save,
+        )
+        self.received: list[int] = []
+        self.earlier: dict[int, Any] = {}
+        self.step = 0
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        before = self._take_signals()
+        self.earlier = self._take_signals()
         try:
             yield
         finally:
-            for number, handler in before.items():
+            for number, handler in self.earlier.items():
                 signal.signal(number, handler)
+        self._answer(len(self.received))  # any that came after the last save
 
     def _take_signals(self) -> dict[int, Any]:
         if threading.current_thread() is not threading.main_thread():
             return {}
-        return {number: signal.signal(number, self._note) for number in SIGNALS}
+        return {number: signal.signal(number, self._note) for number in DEFERRED}
 
     def _note(self, number: int, _frame: object) -> None:
-        self.received = number
+        self.received.append(number)
 
-    def on_train_start(self, trainer: Trainer, _: LightningModule) -> None:
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self._take_signals()  # back from Lightning, which exits 0 on SIGTERM and saves nothing
-        self._save_if(trainer, trainer.global_step == 0)
+        self._save_if(trainer, module, trainer.global_step == 0)
 
-    def on_train_batch_end(self, trainer: Trainer, *_: Any, **__: Any) -> None:
-        step = trainer.global_step
-        self._save_if(trainer, step % self.every == 0 or step == trainer.max_steps)
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any
+    ) -> None:
+        step, settings = trainer.global_step, self.settings
+        is_due = step % settings.checkpoint_every == 0 or step == settings.max_steps
+        self._save_if(trainer, pl_module, is_due)
 
-    def _save_if(self, trainer: Trainer, due: bool) -> None:
-        stop = self.received is not None
-        if due or stop:
+    def _save_if(self, trainer: Trainer, module: LightningModule, is_due: bool) -> None:
+        self.step, every = trainer.global_step, self.settings.keep_every
+        is_leader = self.ranks.rank == 0
+        n_signals = self.ranks.largest(len(self.received) if is_leader else 0)
+        if every and self.step % every == 0 and is_leader:
+            weights = {"state_dict": module.state_dict(), "global_step": self.step}
+            write_checkpoint(self.folder.weights_file(self.step), weights)
+        if is_due or n_signals:
             trainer.save_checkpoint(self.folder.checkpoint_file, weights_only=False)
-            self.after_save(trainer.global_step)
-        if stop:
-            self.raise_if_signalled(trainer.global_step)
+            self.after_save(self.step)
+        if is_leader:
+            self._answer(n_signals)
 
-    def raise_if_signalled(self, step: int) -> None:
-        if self.received is not None:
-            message = f"stopped and saved at update {step}. Continue with resume={self.folder.path}"
-            raise Stopped(message, self.received)
+    def _answer(self, n_signals: int) -> None:
+        for _ in range(n_signals):
+            number = self.received.pop(0)
+            handler = self.earlier.get(number)
+            if not callable(handler) or handler is signal.default_int_handler:
+                how = f"Continue with resume={self.folder.path}"
+                raise Stopped(f"stopped and saved at update {self.step}. {how}", number)
+            handler(number, None)

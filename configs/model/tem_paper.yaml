@@ -43,3 +43,4 @@ optimizer:
 
 trainer:
   max_steps: 50000
+  keep_every: 1000

@@ -16,10 +16,12 @@ LEAK = 0.01
 
 
 class Rates(NamedTuple):
-    hebbian: float  # η
-    retention: float  # λ
-    persistence: float  # κ, of activity from one round of recall to the next
-    distrust: float  # added to σ_m early in training
+    """Scalar tensors, because compiled code would take plain numbers for constants."""
+
+    hebbian: Tensor  # η
+    retention: Tensor  # λ
+    persistence: Tensor  # κ, of activity from one round of recall to the next
+    distrust: Tensor  # added to σ_m early in training
 
 
 def clip(x: Tensor) -> Tensor:
@@ -95,6 +97,6 @@ class LowRank(Memory):
         self.b = torch.cat([self.b, (p + recalled)[:, None]], dim=1)
 
     def close(self) -> Tensor:
-        kept = self.rates.retention ** self.d.shape[1]
-        matrix = torch.baddbmm(self.matrix, self.d.detach().mT, self.b.detach(), beta=kept)
+        kept = self.rates.retention ** self.d.shape[1] * self.matrix
+        matrix = torch.baddbmm(kept, self.d.detach().mT, self.b.detach())
         return clip(matrix * self.layout.hierarchy if self.hierarchical else matrix)

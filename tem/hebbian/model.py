@@ -14,6 +14,7 @@ from cogmaps.modeling import (
     SettingError,
     Silence,
     State,
+    is_at_hand,
     known_layers,
 )
 from envs.batch import Batch, Inputs, Spec
@@ -32,7 +33,7 @@ from tem.hebbian.networks import (
 from tem.hebbian.recurrence import Span, Trace, decode
 from tem.hebbian.schedule import Schedule
 from tem.losses import next_symbol, surprise
-from tem.transitions import begin_walks
+from tem.transitions import begin_walks, full_precision
 
 Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 Smoothing = Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], Field(min_length=1)]
@@ -85,7 +86,7 @@ class TEM(GradientModel):
 
         self.spec, self.span, self.implementation = spec, span, implementation
         self.memories = ("memory", "sensory_memory")[: n_memories if memory_to_position else 1]
-        self.final_rates = Rates(hebbian_rate, retention, persistence, distrust=0.0)
+        self.final_rates = hebbian_rate, retention, persistence
         self.consistency_weight = consistency_weight
         self.g_penalty, self.p_penalty = g_penalty, p_penalty
         self.ramps = Schedule(
@@ -96,7 +97,9 @@ class TEM(GradientModel):
             trust_midpoint,
             trust_scale,
         )
-        self.step = 0
+        self.rates: Tensor
+        self.register_buffer("rates", torch.empty(len(Rates._fields)), persistent=False)
+        self.schedule(0)
 
         self.senses = Senses(spec.n_symbols, smoothing[:n_modules])
         self.layout = Layout(g_sizes, address_sizes, self.senses.size, recall_rounds)
@@ -106,22 +109,19 @@ class TEM(GradientModel):
         self.inference = MemoryToPosition(self.layout) if memory_to_position else None
 
     def schedule(self, step: int) -> None:
-        self.step = step
+        self.step, progress = step, self.ramps.at(step)
+        hebbian, retention, persistence = self.final_rates
+        ramped = hebbian * progress.hebbian, retention * progress.retention
+        values = *ramped, persistence, DISTRUST * (1 - progress.trust)
+        for rate, value in zip(self.rates, values, strict=True):
+            rate.fill_(value)  # unlike a copy from the host, this does not wait for a GPU
 
     def get_extra_state(self) -> Tensor:
         """The weights suit the rates that they were trained with, so the step is saved too."""
         return torch.tensor(self.step)
 
     def set_extra_state(self, state: Tensor) -> None:
-        self.step = int(state)
-
-    def rates(self) -> Rates:
-        progress, final = self.ramps.at(self.step), self.final_rates
-        return final._replace(
-            hebbian=final.hebbian * progress.hebbian,
-            retention=final.retention * progress.retention,
-            distrust=DISTRUST * (1 - progress.trust),
-        )
+        self.schedule(int(state))
 
     def initial_state(self, batch_size: int) -> State:
         layout, zeros = self.layout, self.start.new_zeros
@@ -131,7 +131,11 @@ class TEM(GradientModel):
         } | {name: zeros(batch_size, *layout.hierarchy.shape) for name in self.memories}
 
     def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
-        silence = known_layers(silence, "g", "p")
+        # In bfloat16, λ = 0.9999 is 1, and small writes vanish in a full memory.
+        with full_precision(self.start):
+            return self._pass(inputs, state, known_layers(silence, "g", "p"))
+
+    def _pass(self, inputs: Inputs, state: State, silence: Silence) -> Output:
         symbols, actions, resets = inputs
         inference = self.inference() if self.inference else None
         weights = Weights(self.transitions(), self.decoder(), inference)
@@ -161,10 +165,11 @@ class TEM(GradientModel):
         )
 
     def _run(self, span: Span, weights: Weights, silence: Silence) -> tuple[Trace, list[Tensor]]:
-        if self.implementation == "fast" and span.g.is_cpu and not silence:
-            return compiled.run(span, weights, self.layout, self.rates())
+        rates = Rates(*self.rates.clone())
+        if self.implementation == "fast" and is_at_hand(span.g) and not silence:
+            return compiled.run(span, weights, self.layout, rates)
         kind = Dense if self.implementation == "plain" else LowRank
-        return recurrence.run(span, weights, self.layout, self.rates(), kind, silence)
+        return recurrence.run(span, weights, self.layout, rates, kind, silence)
 
     def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
         x, symbols, progress = output.extras, batch.inputs.observations, self.ramps.at(step)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import torch
 from einops import rearrange
-from torch import Tensor, nn
+from torch import Tensor
 
 from cogmaps.modeling import Gaussian, Silence, fuse
 from tem.hebbian.layout import Layout
 from tem.hebbian.memory import Memory, Rates, clip, phi
 from tem.hebbian.networks import Inference, Net, Weights
+from tem.transitions import move
 
 
 class Span(NamedTuple):
@@ -40,7 +41,7 @@ def decode(p: Tensor, decoder: Net, layout: Layout) -> Tensor:
 
 
 def log_sds(
-    nets: Inference, last_g: Tensor, quality: Tensor, is_first: Tensor, distrust: float
+    nets: Inference, last_g: Tensor, quality: Tensor, is_first: Tensor, distrust: Tensor
 ) -> tuple[Tensor, Tensor]:
     """log σ_a and log σ_m. No gradient passes back through either network's input."""
     action = 6 * nets.action_sd(last_g.detach()).tanh() - 2
@@ -65,14 +66,15 @@ def run(
     g, steps = span.g, []
     for symbol, senses, action in zip(*(x.unbind(1) for x in span[:3]), strict=True):
         last_g = g
-        g = estimate = clip((last_g[:, None] @ weights.transitions[action])[:, 0]) * g_alive
+        g = estimate = clip(move(last_g, weights.transitions, action)) * g_alive
 
         by_senses = torch.zeros_like(senses)
         if nets := weights.inference:
             by_senses = memories[-1].recall(senses[:, None], p_alive, False)[:, 0]
             m = nets.memory_mean(layout.rows(by_senses).mean(dim=-1))
             guess = decode(by_senses, weights.decoder, layout).softmax(dim=-1)
-            error = 0.5 * (nn.functional.one_hot(symbol, guess.shape[-1]) - guess).square().sum(-1)
+            seen = torch.zeros_like(guess).scatter(1, symbol[:, None], 1)
+            error = 0.5 * (seen - guess).square().sum(dim=-1)
             pair = torch.broadcast_tensors(m.square() @ layout.g_members, error[:, None])
             quality = rearrange(list(pair), "two b module -> b (module two)")
             is_first = action == len(weights.transitions) - 1

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,10 @@ RESIZED = [
         "model.n_modules=4",
     ],
     ["world=family_tree", "world.generations=[2]", "model.n_modules=5"],
+    ["model=tem", "world.sides=[2]", "model.n_modules=1", "data.batch_size=1"],
+    ["model=tem", "world=line", "model.n_modules=5", "world.n_symbols=2"],
+    ["model=tem", "model.n_memories=1", "world.n_symbols=100"],
+    ["model=tem", "model.memory_to_position=false"],
 ]
 
 
@@ -98,6 +104,15 @@ def test_a_run_resumes_and_is_evaluated_on_cuda(train):
         (["optimizer.lr=nan"], "optimizer.lr"),
         (["data.walk_chunks=[3,1]"], "[fewest,most]"),
         (["model.n_modules=0"], "greater than 0"),
+        (["model=tem", "model.n_modules=6"], "g_sizes needs as many entries"),
+        (["model=tem", "model.g_sizes=[2,2,2,2,2]"], "cannot exceed g_sizes"),
+        (["trainer.precision=16-mixed"], "'32' or 'bf16-mixed'"),
+        (["sweep=tem_t_beta"], "Add -m"),
+        (["-m", "sweep=tem_t_bta"], "Did you mean tem_t_beta?"),
+        (["-m", "model.beta=interval(1,2)"], "Add hydra/sweeper=optuna"),
+        (["-m", "hydra/sweeper=optuna", "model.beta=interval(1,2)"], "maximize=METRIC"),
+        (["-m", "seed=0,1", "maximize=a", "evaluate=false"], "Leave out evaluate=false"),
+        (["-m", "hydra/launcher=submitit_slurm", "hydra.launcher.nodes=2"], "one task on one node"),
         (["world.sides=[]"], "at least 1"),
         (["world.sides=[500]"], "limit is 5,000"),
         (["model._target_=no.Such"], "cannot be imported"),
@@ -142,7 +157,19 @@ def test_an_experiment_selects_groups_and_bounds_real_metrics_with_a_control(nam
 def test_list_has_a_line_for_each_option(capsys):
     assert main(["list"]) == 0
     listed = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[0] == " "]
-    assert sorted(listed) == sorted(settings[0].split("=")[1] for settings in EVERY_CONFIG)
+    others = [*catalogue.options("trainer"), *catalogue.options("sweep")]
+    assert sorted(listed) == sorted([*(s[0].split("=")[1] for s in EVERY_CONFIG), *others])
+
+
+@pytest.mark.parametrize(
+    "words", [["--help"], ["list"], ["train", "model.bta=1"], ["train", "-m", "model.bta=1,2"]]
+)
+def test_quick_answers_import_nothing_heavy(words):
+    command = [sys.executable, "-X", "importtime", "-m", "cogmaps", *words]
+    log = subprocess.run(command, capture_output=True, text=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "cogmaps.cli" in imported
+    assert not imported & {"torch", "lightning", "pandas", "scipy", "matplotlib", "optuna"}
 
 
 def test_cfg_prints_the_settings_without_training(capsys):

@@ -2,13 +2,12 @@
 
 import errno
 import json
+import multiprocessing
 import os
 import random
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -16,28 +15,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from stored import assert_same_run, checkpoint, resume, status
 
 import cogmaps
 from cogmaps.cli import main
+from cogmaps.overrides import compose_config, to_dict
 from cogmaps.run_folder import RunFolder
-
-
-def checkpoint(run):
-    return torch.load(Path(run) / "checkpoints" / "last.ckpt", weights_only=True)
-
-
-def status(run):
-    return json.loads((Path(run) / "run.json").read_text())["status"]
-
-
-def assert_same_run(a, b):
-    for key in ("global_step", "state_dict", "carry"):
-        torch.testing.assert_close(checkpoint(a)[key], checkpoint(b)[key], rtol=0, atol=0)
-    assert (Path(a) / "metrics.csv").read_text() == (Path(b) / "metrics.csv").read_text()
-
-
-def resume(run, *more):
-    assert main(["train", f"resume={run}", "evaluate=false", *more]) == 0
+from cogmaps.settings import OptimizerSettings
 
 
 @pytest.fixture
@@ -57,6 +41,28 @@ def test_ten_steps_plus_ten_resumed_equal_twenty(train, model):
     assert_same_run("whole", "moved")
     assert checkpoint("moved")["global_step"] == 20
     assert pd.read_csv("moved/metrics.csv")["step"].tolist() == list(range(2, 21, 2))
+
+
+@pytest.mark.parametrize("model", ["tem_paper", "lstm"])
+def test_other_models_resume_exactly_too(train, model):
+    settings = [f"model={model}", "data.first_walk_chunks=[3,6]", "data.walk_change_steps=15"]
+    train("whole", *settings, "trainer.max_steps=20", without=("model.",))
+    resume(train("half", *settings, without=("model.",)), "trainer.max_steps=20")
+    assert_same_run("whole", "half")
+
+
+def test_the_published_rate_halves_its_way_to_a_floor():
+    optimizer = OptimizerSettings(**to_dict(compose_config(["model=tem_paper"]))["optimizer"])
+    for step in (0, 4000, 30000):
+        assert optimizer.rate_at(step) == pytest.approx(8e-5 + 8.6e-4 * 0.5 ** (step / 4000), 1e-3)
+
+
+@pytest.mark.parametrize("each", [True, False])
+def test_gradients_are_clipped_together_or_tensor_by_tensor(train, each):
+    clip = ["optimizer.gradient_clip=1e-3", f"optimizer.clip_each_tensor={each}"]
+    adam = checkpoint(train("run", *clip, "trainer.max_steps=1"))["optimizer_states"][0]["state"]
+    norms = torch.stack([10 * state["exp_avg"].norm() for state in adam.values()])
+    assert (norms if each else norms.norm()).numpy() == pytest.approx(1e-3, rel=1e-3)
 
 
 def test_resuming_a_finished_run_changes_nothing(finished_run, refused):
@@ -95,16 +101,26 @@ def test_a_signal_in_mid_step_saves_at_its_end_and_exits_non_zero(noisy, monkeyp
     assert status("cut") == "finished"
 
 
-def test_after_a_hard_kill_the_run_resumes_exactly(tiny, train, root):
-    settings = tiny("run_dir=cut", "trainer.max_steps=100000", "trainer.checkpoint_every=3")
-    with subprocess.Popen([sys.executable, root / "train.py", *settings]) as process:
-        curves = Path("cut/metrics.csv")
-        while process.poll() is None and not (curves.exists() and curves.stat().st_size > 600):
-            time.sleep(0.01)
+def test_twenty_hard_kills_each_leave_a_checkpoint_and_the_run_ends_the_same(tiny, train):
+    context = multiprocessing.get_context("forkserver")  # imports once, and not 20 times
+    context.set_forkserver_preload(["cogmaps.jobs", "cogmaps.cli.train", "torch._dynamo"])
+    saving = ["trainer.checkpoint_every=1", "trainer.keep_every=5"]  # most kills land in a write
+    command = tiny("run_dir=cut", "trainer.max_steps=100000", "evaluate=false", *saving)
+    record, step = Path("cut/run.json"), 0
+    for delay in np.random.default_rng(0).uniform(0, 0.08, 20):
+        process = context.Process(target=main, args=(["train", *command],))
+        process.start()
+        while not (record.exists() and json.loads(record.read_text())["step"] > step):
+            assert process.is_alive()
+            time.sleep(0.005)
+        time.sleep(delay)
         process.kill()
-    with curves.open("a") as file:
+        process.join()
+        assert cogmaps.load("cut")[0]
+        step, command = checkpoint("cut")["global_step"], ["resume=cut"]
+    with Path("cut/metrics.csv").open("a") as file:
         file.write("1")  # half a row
-    last = f"trainer.max_steps={checkpoint('cut')['global_step'] + 6}"
+    last = f"trainer.max_steps={step + 6}"
     resume("cut", last)
     assert_same_run(train("whole", last), "cut")
 
@@ -128,7 +144,8 @@ def test_a_full_disk_keeps_the_previous_checkpoint(train, refused, monkeypatch):
     line = refused("train", "resume=run", "trainer.max_steps=12")
     assert "No space left" in line
     assert "last.ckpt" in line
-    assert [file.read_bytes() for file in Path("run/checkpoints").iterdir()] == [saved]
+    assert Path("run/checkpoints/last.ckpt").read_bytes() == saved
+    assert sorted(os.listdir("run/checkpoints")) == ["last.ckpt", "step_0.ckpt"]  # noqa: PTH208
 
 
 @pytest.mark.parametrize("fault", ["model.nan_at=5", "model.nan_gradient_at=7"])
@@ -180,22 +197,6 @@ def test_tem_t_learns_a_small_world(train):
     metrics = json.loads(Path("run/eval/metrics.json").read_text())
     assert metrics["zero_shot_accuracy"] > 0.9
     assert metrics["untrained/zero_shot_accuracy"] < 0.7
-
-
-def test_a_sweep_gives_each_run_its_folder(tiny, refused):
-    settings = tiny("seed=0,1", "model.beta=3,9", "evaluate=false", "hydra.sweep.dir=my sweep=é")
-    assert main(["train", "-m", *settings]) == 0
-    configs = [cogmaps.load(f"my sweep=é/{i}")[1] for i in range(4)]
-    found = {(config["seed"], config["model"]["beta"]) for config in configs}
-    assert found == {(0, 3), (0, 9), (1, 3), (1, 9)}
-    assert "already holds a sweep" in refused("train", "-m", *settings)
-
-
-def test_a_sweep_goes_on_past_a_failed_run(tiny, capsys):
-    settings = tiny("model.beta=-1,9", "evaluate=false", "hydra.sweep.dir=sweep")
-    assert main(["train", "-m", *settings]) == 1
-    assert "run 0 failed: bad setting model.beta" in capsys.readouterr().err
-    assert status("sweep/1") == "finished"
 
 
 def test_further_training_sets_the_old_evaluation_aside(finished_run):

@@ -148,15 +148,17 @@ def test_the_defaults_have_the_published_sizes_and_schedules():
     assert shapes == {"g": (120,), "filter": (5, 10), "memory": square, "sensory_memory": square}
     assert len(model.senses.codes.unique(dim=0)) == 45
     assert torch.equal(model.transitions(), torch.eye(120).expand(5, -1, -1))
-    assert model.rates() == pytest.approx((0.5 / 16000, 0.9999 / 200, 0.8, 5000))
+    assert model.rates.tolist() == pytest.approx((0.5 / 16000, 0.9999 / 200, 0.8, 5000))
     model.schedule(799)
-    assert model.rates() == pytest.approx((0.025, 0.9999, 0.8, 1e4 / (1 + math.exp(799 / 200))))
+    assert model.rates.tolist() == pytest.approx(
+        (0.025, 0.9999, 0.8, 1e4 / (1 + math.exp(799 / 200)))
+    )
 
 
 def test_the_rates_travel_with_the_weights():
     trained, fresh = make(step=1234), make(step=0)
     fresh.load_state_dict(trained.state_dict())
-    assert fresh.rates() == trained.rates() != make(step=0).rates()
+    assert fresh.rates.tolist() == trained.rates.tolist() != make(step=0).rates.tolist()
 
 
 def test_without_the_path_from_memory_g_ignores_the_symbols():

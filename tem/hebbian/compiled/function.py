@@ -74,8 +74,8 @@ def _machine(weights: Weights, layout: Layout, rates: Rates, two_memories: bool)
         first_rows=layout.address_sizes[0],
         rounds=np.array(layout.rounds),
         all_rounds=np.full(len(layout.rounds), len(layout.updates)),
-        hebbian=real(rates.hebbian),
-        distrust=real(rates.distrust),
+        hebbian=real(rates.hebbian.item()),
+        distrust=real(rates.distrust.item()),
         infers=nets is not None,
         two_memories=two_memories,
     )
@@ -117,11 +117,12 @@ def _stores(span: Span, layout: Layout, rates: Rates) -> list[tuple[Store, Store
     matrices = [_array(matrix) for matrix in span.memories]
     real = matrices[0].dtype.type
     blocks = np.array(edges(layout.p_sizes)), np.array([0, n_p])
-    decay = (rates.retention ** np.arange(n_steps + 1.0)).astype(real)
+    decay = (rates.retention.item() ** np.arange(n_steps + 1.0)).astype(real)
+    persistence = real(rates.persistence.item())
     factors = np.empty((n_walks, len(matrices), 2, n_steps, n_p), real)
     stores = [
         [
-            Store(matrix[i], reset, d, b, block, decay, real(rates.persistence))
+            Store(matrix[i], reset, d, b, block, decay, persistence)
             for matrix, (d, b), block in zip(matrices, factors[i], blocks, strict=False)
         ]
         for i, reset in enumerate(span.resets.tolist())

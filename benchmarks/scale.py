@@ -1,0 +1,47 @@
+"""Updates a second and peak memory for each model, at its usual sizes and at ten times each, on
+whatever device is present. Run it on a quiet machine.
+
+python benchmarks/scale.py [MODEL ...] [KEY=VALUE ...]
+"""
+
+import sys
+
+import torch
+from timing import measure
+
+from cogmaps import catalogue
+from cogmaps.overrides import compose_config
+from cogmaps.provenance import processor
+
+UPDATES = 20
+SIDES = (7, 21)  # hexagons of 127 and 1,261 nodes
+
+
+def cases(model: str) -> dict[str, tuple[list[str], int]]:
+    """Settings and the number of updates, enough for a long walk to fill its memory."""
+    data = compose_config([f"model={model}"]).data
+    chunks = 10 * max(data.walk_chunks)
+    return {
+        "usual": ([], UPDATES),
+        "10 x batch": ([f"data.batch_size={10 * data.batch_size}"], UPDATES // 2),
+        "10 x walk": ([f"data.walk_chunks=[{chunks},{chunks}]"], min(max(chunks, UPDATES), 100)),
+        "10 x world": ([f"world.sides=[{SIDES[1]}]"], UPDATES),
+    }
+
+
+def main() -> None:
+    given = [word for word in sys.argv[1:] if "=" in word]
+    models = [word for word in sys.argv[1:] if "=" not in word] or catalogue.options("model")
+    full_size = ["data.growth_steps=0", "data.walk_change_steps=0", f"world.sides=[{SIDES[0]}]"]
+    print(torch.cuda.get_device_name() if torch.cuda.is_available() else processor())
+    print(f"{'model':<22}{'size':<12}{'updates/s':>10}{'host GB':>9}{'GPU GB':>8}")
+    for model in models:
+        for name, (settings, n_updates) in cases(model).items():
+            timing = measure([f"model={model}", *full_size, *settings, *given], n_updates)
+            speed = len(timing.updates) / sum(timing.updates)
+            host, gpu = timing.memory_mb[-1] / 1e3, timing.gpu_memory_mb / 1e3
+            print(f"{model:<22}{name:<12}{speed:10.1f}{host:9.2f}{gpu:8.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Runs, sweeps and recordings side by side."""

@@ -1,0 +1,63 @@
+"""Representational similarity between trained models, all driven along one walk."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from analysis import population
+from analysis.rate_maps import Floats
+from cogmaps.comparing.groups import Group
+from cogmaps.comparing.runs import Stored
+from cogmaps.errors import UserError
+from cogmaps.evaluation.protocols import LongWalk
+from cogmaps.loading import load_run
+from cogmaps.runtime import CPU, Stream, cpu_threads, generator, torch_stream
+
+WALK = LongWalk(visits_per_node=30, min_length=2_000, max_length=20_000)
+MAX_GROUPS, MAX_SEEDS, MAX_PLACES = 8, 3, 200
+
+
+def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Mean Spearman's r between each pair of (group, layer), and notes on who is left out.
+
+    No layer is compared with itself, so the diagonal is the agreement between seeds.
+    """
+    codes: dict[str, list[Floats]] = {}
+    notes, n_taken = [], 0
+    for group in groups:
+        try:
+            if "world" in group.unlike:
+                raise UserError("its places are those of another world")
+            if group.basis()["learns"]["learns"] == "one_world":
+                raise UserError("it knows only its own world's symbols")
+            if n_taken == MAX_GROUPS:
+                raise UserError(f"only {MAX_GROUPS} groups are compared")
+            for layers in [_dissimilarities(run, trust) for run in group.runs[:MAX_SEEDS]]:
+                for layer, matrix in layers.items():
+                    codes.setdefault(f"{layer} of {group.label}", []).append(matrix)
+            n_taken += 1
+        except UserError as reason:
+            notes.append(f"Group {group.name} is left out: {reason}.")
+    table = pd.DataFrame(np.nan, list(codes), list(codes))
+    for a, b in itertools.combinations_with_replacement(codes, 2):
+        found = [
+            population.representational_similarity(first, second, n_shuffles=0).value
+            for first, second in itertools.product(codes[a], codes[b])
+            if first is not second
+        ]
+        table.loc[a, b] = table.loc[b, a] = np.mean(found) if found else np.nan
+    return table, notes
+
+
+def _dissimilarities(stored: Stored, trust: Sequence[str]) -> dict[str, Floats]:
+    run = load_run(stored.folder.path, trust)
+    with cpu_threads(1), torch_stream(0, Stream.EVALUATION):
+        recording = WALK(run.model, run.world, generator(0, Stream.EVALUATION), CPU)
+    matrices = {}
+    for layer, session in recording.sessions[0].items():
+        patterns = session.rates()[:, session.occupancy > 0].T
+        some = np.sort(np.random.default_rng(0).permutation(len(patterns))[:MAX_PLACES])
+        matrices[layer] = population.dissimilarities(patterns[some])
+    return matrices

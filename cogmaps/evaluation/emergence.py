@@ -1,0 +1,46 @@
+"""Every kept checkpoint of a run on the same walks: when accuracy and each cell type emerge."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.cell_types import TYPES
+from analysis.comparison_figures import emergence
+from cogmaps.errors import UserError
+from cogmaps.evaluation.accuracy import KINDS
+from cogmaps.evaluation.probe import build_probes
+from cogmaps.evaluation.runner import measure
+from cogmaps.files import write_atomically
+from cogmaps.loading import Run, at_step
+from cogmaps.pages import png, write_table
+
+
+def evaluate_checkpoints(run: Run, out: Path) -> None:
+    steps = sorted({step for step in run.folder.kept_steps() if step < run.step} | {run.step})
+    if len(steps) == 1:
+        raise UserError(f"{run.folder.path} kept one checkpoint. Train with trainer.keep_every=N")
+    probes, rows = build_probes(run.config.probe), []
+    for step in steps:
+        print(f"update {step} of {run.step}", flush=True)
+        earlier, row = at_step(run, step), {"step": float(step)}
+        for name, probe in probes.items():
+            findings = measure(name, probe, earlier.model, earlier)
+            row |= findings.metrics | findings.baselines
+        rows.append(row)
+    table = pd.DataFrame(rows).astype({"step": int})
+    write_table(out / "checkpoints.csv", table)
+    print(f"table: {out / 'checkpoints.csv'}")
+
+    curves = table.set_index("step").dropna(axis=1, how="all")
+    names = {"accuracy": {f"{kind}_accuracy": words for kind, words in KINDS.items()}}
+    for layer in dict.fromkeys(name.partition("/")[0] for name in curves.columns):
+        kinds = {f"{layer}/{kind}_fraction": kind.replace("_", " ") for kind in TYPES}
+        names[f"share of {layer}'s units"] = kinds
+    panels = {
+        what: curves[found].rename(columns=columns)
+        for what, columns in names.items()
+        if (found := [name for name in columns if name in curves])
+    }
+    if panels:
+        write_atomically(out / "emergence.png", png(emergence(panels)))
+        print(f"figure: {out / 'emergence.png'}")

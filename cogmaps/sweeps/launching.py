@@ -1,0 +1,177 @@
+"""Checking a sweep, choosing safe defaults for its engines, and handing it to Hydra."""
+
+import itertools
+import os
+import secrets
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import hydra
+from hydra.core.override_parser.types import Override
+from omegaconf import DictConfig, OmegaConf
+
+from cogmaps import overrides as ov
+from cogmaps.configuring import check_train_overrides
+from cogmaps.errors import Stopped, UserError
+from cogmaps.files import digest
+from cogmaps.run_folder import RunFolder
+from cogmaps.sweeps.job import Objective, Sweep, run_job
+
+REQUEUES = 20  # after a time limit; pre-emptions are not counted
+
+
+def plan(overrides: list[Override], config_dir: Path | None) -> tuple[Sweep, list[str]]:
+    """The sweep, and the arguments for Hydra. A mistake is found before the first run starts."""
+    fixed = [o for o in overrides if not o.is_sweep_override()]
+    engines = [o for o in fixed if o.key_or_group in ov.GROUPS or o.is_hydra_override()]
+    own = [o for o in fixed if o.key_or_group in ("maximize", "minimize", "evaluate")]
+    composed = ov.compose_config(ov.lines([*engines, *own]), config_dir, with_hydra=True)
+    given = {o.key_or_group for o in overrides}
+    params = composed.hydra.sweeper.get("params") or {}
+    from_file = ov.parse([f"{k}={v}" for k, v in params.items() if k not in given], sweep=True)
+    everything = [*from_file, *overrides]
+    _check_keys(everything, config_dir)
+
+    swept = [o for o in everything if o.is_sweep_override()]
+    objective = _objective(composed)
+    defaults = _search_defaults(composed, objective, swept, given)
+    threads, devices = (
+        _most(everything, f"trainer.{name}", composed.trainer[name])
+        for name in ("threads", "devices")
+    )
+    launcher, max_threads = composed.hydra.launcher, None
+    if "n_jobs" in launcher:
+        from joblib import cpu_count, effective_n_jobs
+
+        if launcher.n_jobs == -1:
+            defaults["hydra.launcher.n_jobs"] = max(cpu_count() // (threads * devices), 1)
+        n_jobs = effective_n_jobs(defaults.get("hydra.launcher.n_jobs", launcher.n_jobs))
+        max_threads = max(cpu_count() // (n_jobs * devices), 1)
+    if launcher.get("tasks_per_node", 1) * launcher.get("nodes", 1) > 1:
+        raise UserError(
+            "a run is one task on one node, and starts its own ranks. For several GPUs, "
+            "use trainer=ddp with hydra.launcher.gpus_per_node"
+        )
+    if "cpus_per_task" in launcher and launcher.cpus_per_task is None:
+        defaults["hydra.launcher.cpus_per_task"] = threads * devices
+    if launcher.get("max_num_timeout") == 0 and "hydra.launcher.max_num_timeout" not in given:
+        defaults["hydra.launcher.max_num_timeout"] = REQUEUES
+
+    folder = _folder(composed, overrides)
+    sweep = Sweep(
+        folder=folder,
+        launch=secrets.token_hex(4),
+        swept=[o.key_or_group for o in swept],
+        objective=objective,
+        config_dir=config_dir and config_dir.resolve(),
+        is_parallel=not launcher._target_.endswith("BasicLauncher"),
+        max_threads=max_threads,
+    )
+    lines = ov.lines(ov.parse([f"hydra.sweep.dir={folder}"]))
+    lines += [f"{key}={value}" for key, value in defaults.items()]
+    kept = [o for o in overrides if o.key_or_group not in {"hydra.sweep.dir", *defaults}]
+    return sweep, [*ov.search_path(config_dir), *ov.lines(kept), *lines]
+
+
+def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
+    @hydra.main("pkg://configs", "train", version_base="1.3")
+    def job(composed: DictConfig) -> float | None:
+        return run_job(composed, sweep)
+
+    quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
+    # Hydra reads sys.argv itself, and prints its own tracebacks unless told to raise.
+    with (
+        patch.object(sys, "argv", ["train", "-m", *quiet, *arguments]),
+        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
+        ov.plain_errors(),
+        _stopping_workers() if sweep.is_parallel else nullcontext(),
+    ):
+        job()
+
+
+@contextmanager
+def _stopping_workers() -> Iterator[None]:
+    """Joblib ends its workers on an exception. Plain SIGTERM would leave them running."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise Stopped("stopped. Run the same command again to go on", number)
+
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _check_keys(overrides: list[Override], config_dir: Path | None) -> None:
+    groups = [o for o in overrides if o.is_sweep_override() and o.key_or_group in ov.GROUPS]
+    others = [o for o in overrides if o not in groups]
+    choices = [
+        ov.parse([f"{o.get_key_element()}={value}" for value in o.sweep_string_iterator()])
+        for o in groups
+    ]
+    for choice in itertools.product(*choices):
+        check_train_overrides([*choice, *others], config_dir)
+
+
+def _objective(composed: DictConfig) -> Objective | None:
+    named = [
+        Objective(str(composed[way]), way) for way in ("maximize", "minimize") if composed[way]
+    ]
+    if len(named) > 1:
+        raise UserError("maximize and minimize are both set. Set one of them to null")
+    if named and not composed.evaluate:
+        raise UserError(f"{named[0].metric} comes from the evaluation. Leave out evaluate=false")
+    return named[0] if named else None
+
+
+def _search_defaults(
+    composed: DictConfig, objective: Objective | None, swept: list[Override], given: set[str]
+) -> dict[str, Any]:
+    sweeper = composed.hydra.sweeper
+    if "direction" not in sweeper:
+        for override in swept:
+            if override.is_interval_sweep():
+                raise UserError(f"{override.input_line} is no grid. Add hydra/sweeper=optuna")
+        return {}
+    if objective is None or "hydra.sweeper.direction" in given:
+        raise UserError(
+            "a search takes its metric and its direction from maximize=METRIC or minimize=METRIC"
+        )
+    defaults: dict[str, Any] = {"hydra.sweeper.direction": objective.direction}
+    if "max_failure_rate" in sweeper and "hydra.sweeper.max_failure_rate" not in given:
+        defaults["hydra.sweeper.max_failure_rate"] = 1.0
+    # With a seed, a second launch asks for the same trials, and finds them done.
+    if sweeper.sampler.get("seed", 0) is None and sweeper.storage is None:
+        defaults["hydra.sweeper.sampler.seed"] = 0
+    return defaults
+
+
+def _most(overrides: list[Override], key: str, default: int) -> int:
+    values: list[Any] = [default]
+    for o in overrides:
+        if o.key_or_group == key:
+            values = list(o.sweep_iterator()) if o.is_discrete_sweep() else [o.value()]
+    return max((value for value in values if isinstance(value, int) and value > 0), default=1)
+
+
+def _folder(composed: DictConfig, overrides: list[Override]) -> Path:
+    """By default it is named after the settings, so that the same command finds it again."""
+    if OmegaConf.select(composed, "hydra.sweep.dir"):
+        folder = Path(composed.hydra.sweep.dir).expanduser()
+    else:
+        settings = sorted(ov.lines([o for o in overrides if not o.is_hydra_override()]))
+        name = Path(composed.hydra.runtime.choices.sweep or "sweep").name
+        folder = Path("runs", f"{name}_{digest(repr(settings))[:8]}")
+    if RunFolder(folder).record_file.exists():
+        raise UserError(f"{folder} holds a single run. Choose another hydra.sweep.dir")
+    if not (folder / ".locks").exists():
+        for file in ("summary.csv", "summary.png"):
+            if (folder / file).exists():
+                raise UserError(f"a sweep would overwrite {folder / file}. Choose another folder")
+    return folder

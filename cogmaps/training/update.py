@@ -1,0 +1,32 @@
+"""One update's pass and loss, for any model on any device."""
+
+from collections.abc import Callable
+
+import torch
+
+from cogmaps.errors import UserError
+from cogmaps.modeling import GradientModel, Metrics, Model, Output, SelfUpdatingModel, State
+from envs.batch import Batch, Inputs
+from envs.stream import Schedule
+
+
+def take_step(
+    model: Model,
+    forward: Callable[[Inputs, State], Output],
+    batch: Batch,
+    carry: State | None,
+    schedule: Schedule,
+    step: int,
+) -> tuple[Metrics, State]:
+    """The terms to log, and the state to carry. `forward` is the model, or its compiled pass."""
+    model.schedule(step)
+    with torch.set_grad_enabled(isinstance(model, GradientModel)):
+        output = forward(batch.inputs, carry or model.initial_state(len(batch.inputs.resets)))
+        if isinstance(model, GradientModel):
+            terms = model.loss(output, batch, step)
+        elif isinstance(model, SelfUpdatingModel):
+            terms = model.update(output, batch, step)
+        else:
+            raise UserError("a model must subclass GradientModel or SelfUpdatingModel")
+    state = {name: x.detach() for name, x in output.state.items()}
+    return terms, model.bounded(state, schedule.longest_walk - schedule.chunk_length)

@@ -1,0 +1,6 @@
+# Two processes on one machine, on GPUs when there are any. For more, set trainer.devices.
+defaults:
+  - default
+  - _self_
+
+devices: 2
