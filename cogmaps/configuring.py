@@ -104,3 +104,16 @@ def flag(value: object) -> bool:
     if not isinstance(value, bool):
         raise UserError(f"bad setting evaluate={value!r}: use true or false")
     return value
+
+
+def recipe(values: dict[str, Any], also: Sequence[str] = ()) -> dict[str, Any]:
+    """The seed and what else a run's figures depend on, flat, with 16.0 written as 16."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(plain, value))
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    kept = ("seed", *RECIPE, *also)
+    settings = {key: plain(x) for key, x in flatten(values).items() if key.startswith(kept)}
+    return settings | {"trainer.precision": str(settings.get("trainer.precision"))}

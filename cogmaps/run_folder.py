@@ -17,6 +17,7 @@ from cogmaps.errors import UserError
 from cogmaps.files import write_atomically, write_json
 from cogmaps.provenance import peak_memory_mb, provenance
 from cogmaps.settings import RunConfig, Settings, validate
+from cogmaps.sources import code_digests
 
 FORMAT_VERSION = 1
 
@@ -83,7 +84,8 @@ class RunFolder:
             "step": 0,
             "learns": learns,
         }
-        write_json(self.record_file, record | provenance() | {"wall_time": 0.0})
+        code = {"code": code_digests(config.model_dump())}
+        write_json(self.record_file, record | provenance() | code | {"wall_time": 0.0})
         return config
 
     def write_config(self, config: RunConfig) -> None:
@@ -112,11 +114,22 @@ class RunFolder:
             raise UserError(f"{self.path} was stored by a newer cogmaps. Upgrade to open it")
         return record
 
+    def final_metrics(self) -> dict[str, float | None]:
+        """Empty unless the run is finished, and was evaluated whole at its last update."""
+        record = self.read_record() if self.record_file.exists() else {}
+        if record.get("status") != "finished" or not self.report_file.exists():
+            return {}
+        metrics = self._read(self.metrics_file)
+        return metrics if metrics.get("step") == record["step"] else {}
+
     def read_job(self) -> dict[str, Any]:
+        return self._read(self.job_file) if self.job_file.exists() else {}
+
+    def _read(self, file: Path) -> dict[str, Any]:
         try:
-            return dict(json.loads(self.job_file.read_bytes())) if self.job_file.exists() else {}
+            return dict(json.loads(file.read_bytes()))
         except (ValueError, TypeError):
-            raise UserError(f"{self.job_file} is damaged. Restore it from a copy") from None
+            raise UserError(f"{file} is damaged. Restore it from a copy") from None
 
     def read_config(self) -> RunConfig:
         """As plain data: no interpolation in it is ever resolved."""
@@ -145,15 +158,15 @@ class RunFolder:
             raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
 
 
-def find_runs(root: Path) -> Iterator[RunFolder]:
+def find_runs(root: Path, above: frozenset[Path] = frozenset()) -> Iterator[RunFolder]:
     """The runs at or under `root`, with those of a sweep that failed before they began."""
     folder = RunFolder(root)
     if folder.record_file.exists() or folder.job_file.exists():
         yield folder
-    else:
-        inner = (path for path in root.glob("[!.]*") if path.is_dir() and not path.is_symlink())
+    elif root.resolve() not in above:  # a link may lead back up
+        inner = filter(Path.is_dir, root.glob("[!.]*"))
         for path in sorted(inner, key=lambda path: (len(path.name), path.name)):
-            yield from find_runs(path)
+            yield from find_runs(path, above | {root.resolve()})
 
 
 def new_folder(name: str) -> Path:

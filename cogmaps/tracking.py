@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from cogmaps.errors import UserError
+from cogmaps.run_folder import RunFolder
 from cogmaps.settings import RunConfig
 
 if TYPE_CHECKING:
@@ -48,8 +49,11 @@ def tracking(config: RunConfig, folder: Path) -> Iterator[Tracker]:
     import wandb  # slow to import, and unused by default
 
     folder.mkdir(parents=True, exist_ok=True)
+    same_run = RunFolder(folder).read_job().get("wandb_id")  # a sweep's run may be requeued
     try:
         run = wandb.init(
+            id=same_run,
+            resume="allow" if same_run and not settings.offline else None,
             project=settings.project,
             entity=settings.entity,
             group=settings.group,

@@ -12,10 +12,11 @@ from tem.losses import next_symbol
 class LSTM(GradientModel):
     """Reads the last symbol and the action taken from it, and predicts the next symbol."""
 
-    def __init__(self, spec: Spec, hidden_size: PositiveInt = 128) -> None:
+    def __init__(self, spec: Spec, hidden_size: PositiveInt = 256) -> None:
         super().__init__()
         self.spec = spec
         self.cell = nn.LSTM(spec.n_symbols + len(spec.actions), hidden_size, batch_first=True)
+        nn.init.ones_(self.cell.get_parameter("bias_hh_l0").chunk(4)[1])  # forget little at first
         self.readout = nn.Linear(hidden_size, spec.n_symbols)
 
     def initial_state(self, batch_size: int) -> State:

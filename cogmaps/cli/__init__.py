@@ -56,7 +56,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         add("--out", type=Path, help="folder for the page (default: a new one under runs/)")
         add("--trust", action="append", default=[], metavar="MODULE", help="your own code")
     if command == "reproduce":
-        add("names", nargs="*", metavar="NAME", help="experiments (default: all)")
+        add("names", nargs="*", metavar="NAME", help="experiments (default: all but NAME_paper)")
         add("--seeds", default="0,1,2", help="default: 0,1,2")
         add("--jobs", type=int, default=1, help="runs at a time (default: 1)")
         add("--out", type=Path, help="folder for the runs (default: a new one under runs/)")

@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     for group in groups:
         means = group.intervals["mean"].dropna()
         shown = ", ".join(f"{name} {show(means[name])}" for name in HEADLINES if name in means)
-        print(f"group {group.label} ({len(group.runs)} of its seeds)  {shown}")
+        print(f"group {group.label} (n = {len(group.runs)})  {shown}")
         for reason in group.unlike.values():
             print(f"  not comparable: {reason}")
     for line in left_out:

@@ -16,7 +16,9 @@ from cogmaps.run_folder import RunFolder, new_folder
 
 def run(options: Namespace) -> int:
     experiments = catalogue.options("experiment")
-    names = list(dict.fromkeys(options.names or experiments))
+    names = list(
+        dict.fromkeys(options.names or (n for n in experiments if not n.endswith("_paper")))
+    )
     for name in names:
         if name not in experiments:
             raise UserError(f"there is no experiment called {name!r}. {suggest(name, experiments)}")

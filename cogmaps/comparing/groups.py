@@ -24,7 +24,7 @@ class Group:
     @property
     def label(self) -> str:
         words = (
-            str(value) if key in ("model", "world") else f"{key.partition('.')[2]}={value}"
+            str(value) if key in ("model", "world") else f"{key.split('.', 1)[-1]}={value}"
             for key, value in self.differences.items()
         )
         return f"{self.name}: {', '.join(words)}" if self.differences else self.name

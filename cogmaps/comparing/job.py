@@ -68,6 +68,7 @@ def _table(groups: Sequence[Group], metrics: list[str]) -> pd.DataFrame:
         {
             "group": [group.name for group in groups],
             "n_seeds": [len(group.runs) for group in groups],
+            "updates": [group.runs[0].record["step"] for group in groups],
             "not_comparable": ["; ".join(group.unlike.values()) for group in groups],
             "runs": ["; ".join(str(run.folder.path) for run in g.runs) for g in groups],
         }

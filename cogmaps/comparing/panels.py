@@ -136,8 +136,9 @@ def similarity(table: pd.DataFrame, notes: Sequence[str]) -> Iterator[Panel]:
             "Representational similarity",
             "Every model takes the same walk. For each layer, places are compared by its mean "
             "activity there, and those distances are correlated between layers. Each value is a "
-            "mean over pairs of runs. The diagonal is the agreement between seeds, and is blank "
-            f"with one. {' '.join(notes)}",
+            "mean over pairs of runs, from each group's first three, and of different seeds where "
+            "there are any. The diagonal is the agreement between seeds, and is blank with one. "
+            f"{' '.join(notes)}",
             figures.similarity_matrix(table),
         )
 

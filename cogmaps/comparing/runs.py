@@ -7,11 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from cogmaps.configuring import RECIPE
+from cogmaps.configuring import recipe
 from cogmaps.curves import read_curves
 from cogmaps.errors import UserError
 from cogmaps.files import digest
-from cogmaps.overrides import flatten
 from cogmaps.run_folder import RunFolder
 
 
@@ -32,36 +31,37 @@ class Stored:
 def read_run(folder: RunFolder, also: Sequence[str] = ()) -> Stored:
     """`also` names settings to keep beside the recipe. A damaged run is marked as such."""
     try:
-        job = folder.read_job()
+        job, metrics = folder.read_job(), folder.final_metrics()
         record = folder.read_record() if folder.record_file.exists() else {}
         values = folder.read_config().model_dump(mode="json") if record else job["settings"]
-        status = "failed" if job.get("error") else record.get("status", "stopped")
-        run = Stored(folder, status, _settings(values, folder, also), {}, record, job.get("error"))
-        if status == "finished" and folder.report_file.exists():
-            run.metrics = json.loads(folder.metrics_file.read_bytes())
-        return run
-    except (UserError, ValueError, OSError) as error:
+        status, error = record.get("status", "stopped"), job.get("error")
+        # A run that failed in its sweep may have been mended by hand since.
+        if error and not (status == "finished" and (metrics or not job["settings"]["evaluate"])):
+            status = "failed"
+        settings = _settings(values, folder, also)
+        settings |= {f"{key}.code": x for key, x in (record or job).get("code", {}).items()}
+        return Stored(folder, status, settings, metrics, record, error)
+    except (UserError, OSError) as error:
         return Stored(folder, "damaged", error=str(error))
 
 
 def _settings(values: dict[str, Any], folder: RunFolder, also: Sequence[str]) -> dict[str, Any]:
-    settings = {
-        key: value
-        for key, value in flatten(values).items()
-        if key in also or (key.startswith(("seed", *RECIPE)) and not key.startswith("expect."))
-    }
-    settings["trainer.precision"] = str(settings["trainer.precision"])
+    settings = {"probes": sorted(values.get("probe", ())), **recipe(values, also)}
     file = folder.path / str(settings.get("world.path"))
     if file.parent == folder.path / "inputs" and file.is_file():
         settings["world.path"] = f"{file.name} ({digest('', file)[:6]})"  # two may share a name
     return {
-        key.removesuffix("._target_"): value if not isinstance(value, list) else _compact(value)
+        key.removesuffix("._target_"): _as_word(value)
         for key, value in settings.items()
+        if not key.startswith(("expect", "experiment."))
     }
 
 
-def _compact(values: list[Any]) -> str:
-    return json.dumps(values, separators=(",", ":"), ensure_ascii=False)
+def _as_word(value: Any) -> Any:
+    """Lists, null and truth values as they are typed, which also keeps null apart from absent."""
+    if isinstance(value, list):
+        return f"[{','.join(str(_as_word(x)) for x in value)}]"
+    return json.dumps(value) if value is None or isinstance(value, bool | dict) else value
 
 
 def what_differs(runs: Iterable[Stored]) -> pd.DataFrame:
@@ -79,13 +79,13 @@ def what_differs(runs: Iterable[Stored]) -> pd.DataFrame:
             names = values.str.rpartition(".")[2]
             varies = values.nunique() > 1
             shown = names if names.nunique() == values.nunique() else values
-        elif key.startswith("probe."):
+        elif key.startswith("probe"):
             varies, shown = values.nunique() > 1, values
         else:
             kind = table["world" if key.startswith("world.") else "model"]
             within = values.map(repr).groupby(kind).transform("nunique") > 1
             varies, shown = bool(within.any()), values.where(within)
         if varies:
-            columns[key] = shown.where(values.map(lambda value: value is not None), "null")
+            columns[key] = shown
     order = [*(k for k in kinds if k in columns), *(k for k in columns if k not in kinds)]
     return pd.DataFrame(columns, index=table.index, columns=order)

@@ -22,9 +22,10 @@ MAX_GROUPS, MAX_SEEDS, MAX_PLACES = 8, 3, 200
 def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """Mean Spearman's r between each pair of (group, layer), and notes on who is left out.
 
-    No layer is compared with itself, so the diagonal is the agreement between seeds.
+    Runs of one seed start from the same weights, which would flatter a pair of groups beside the
+    diagonal. So only runs of different seeds are paired, unless there are none.
     """
-    codes: dict[str, list[Floats]] = {}
+    codes: dict[str, list[tuple[int, Floats]]] = {}
     notes, n_taken = [], 0
     for group in groups:
         try:
@@ -34,18 +35,23 @@ def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.Data
                 raise UserError("it knows only its own world's symbols")
             if n_taken == MAX_GROUPS:
                 raise UserError(f"only {MAX_GROUPS} groups are compared")
-            for layers in [_dissimilarities(run, trust) for run in group.runs[:MAX_SEEDS]]:
+            runs = group.runs[:MAX_SEEDS]
+            for run, layers in zip(
+                runs, [_dissimilarities(run, trust) for run in runs], strict=True
+            ):
                 for layer, matrix in layers.items():
-                    codes.setdefault(f"{layer} of {group.label}", []).append(matrix)
+                    codes.setdefault(f"{layer} of {group.label}", []).append(
+                        (run.settings["seed"], matrix)
+                    )
             n_taken += 1
         except UserError as reason:
             notes.append(f"Group {group.name} is left out: {reason}.")
     table = pd.DataFrame(np.nan, list(codes), list(codes))
     for a, b in itertools.combinations_with_replacement(codes, 2):
+        pairs = [(x, y) for x, y in itertools.product(codes[a], codes[b]) if x is not y]
         found = [
-            population.representational_similarity(first, second, n_shuffles=0).value
-            for first, second in itertools.product(codes[a], codes[b])
-            if first is not second
+            population.representational_similarity(x[1], y[1], n_shuffles=0).value
+            for x, y in [(x, y) for x, y in pairs if x[0] != y[0]] or pairs
         ]
         table.loc[a, b] = table.loc[b, a] = np.mean(found) if found else np.nan
     return table, notes

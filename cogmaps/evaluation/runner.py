@@ -92,8 +92,8 @@ def _preface(run: Run) -> Preface:
         "Training": f"{run.step:,} of {config.trainer.max_steps:,} updates, "
         f"{config.data.batch_size} walks a batch, {record.get('wall_time', 0):.0f} s on "
         f"{record.get('device')}",
-        "Evaluation": f"Frozen weights, {where}. The untrained control is the same model before "
-        "its first update, on the same walks.",
+        "Evaluation": f"Frozen weights, {where}. The untrained control is the same model with its "
+        "initial weights and the trained one's scheduled rates, on the same walks.",
     }
     title = config.experiment.name or name
     return Preface(title, facts, record, dump_config(config), "trained", config.experiment)

@@ -1,9 +1,11 @@
 """One run of a sweep: started, resumed or skipped, and marked if it fails."""
 
-import importlib.util
 import json
+import os
+import secrets
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +14,13 @@ import filelock
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from cogmaps import catalogue
 from cogmaps import overrides as ov
-from cogmaps.configuring import RECIPE, flag, new_config
+from cogmaps.configuring import flag, new_config, recipe
 from cogmaps.errors import UserError, suggest
 from cogmaps.files import digest, write_json
 from cogmaps.run_folder import RunFolder, find_runs
 from cogmaps.settings import RunConfig
+from cogmaps.sources import code_digests, own_targets
 from envs.errors import WorldError
 
 
@@ -37,55 +39,70 @@ class Sweep:
     objective: Objective | None
     config_dir: Path | None
     is_parallel: bool
-    max_threads: int | None
+    max_threads: int | None  # set when joblib shares out this machine
+    process_id: int
+
+    @property
+    def beyond_recipe(self) -> list[str]:
+        return [key for key in self.swept if key.startswith(("trainer", "logger"))]
+
+    def own_jobs(self) -> Iterator[tuple[RunFolder, dict[str, Any]]]:
+        notes = ((folder, folder.read_job()) for folder in find_runs(self.folder))
+        return ((folder, note) for folder, note in notes if note.get("launch") == self.launch)
 
 
 def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
     """The objective's value. None tells a search that the trial failed."""
     if sweep.config_dir and str(sweep.config_dir) not in sys.path:
         sys.path.append(str(sweep.config_dir))
+    if sweep.max_threads and sweep.process_id not in (os.getpid(), os.getppid()):
+        os._exit(1)  # the command was killed, and joblib would work on through its queue
     hydra_config = HydraConfig.get()
     values = ov.to_dict(composed, allow_missing=True)
-    identity = _identity(values, sweep.swept)
-    locks = sweep.folder / ".locks"
-    locks.mkdir(exist_ok=True)
-    with filelock.FileLock(locks / identity):  # a search may ask for one run twice at a time
-        folder = RunFolder(_place(sweep.folder, Path(hydra_config.runtime.output_dir), identity))
-        note = {"identity": identity, "launch": sweep.launch, "settings": values, "error": None}
-        write_json(folder.job_file, note)
+    code = code_digests(values)
+    # A run with other settings, another world file or other code never stands in for this one.
+    described = json.dumps([recipe(values, sweep.beyond_recipe), code], sort_keys=True)
+    identity = digest(described, Path(str(values["world"].get("path"))).expanduser())[:16]
+    with _alone(sweep.folder / ".locks" / identity):
+        with filelock.FileLock(sweep.folder / ".locks" / "folders"):
+            folder = RunFolder(
+                _place(sweep.folder, Path(hydra_config.runtime.output_dir), identity)
+            )
+            earlier = folder.read_job()
+            if earlier.get("launch") == sweep.launch and earlier["error"]:
+                return None
+            note: dict[str, Any] = {
+                "identity": identity,
+                "launch": sweep.launch,
+                "settings": values,
+                "code": code,
+            }
+            note |= {"wandb_id": earlier.get("wandb_id", secrets.token_hex(6)), "error": None}
+            write_json(folder.job_file, note | {"ended": False})
         given = ov.parse(list(hydra_config.overrides.task))
-        name = f"run {folder.path.name}"
+        name, value = f"run {folder.path.name}", None
         print(name, *ov.lines([o for o in given if o.key_or_group in sweep.swept]), flush=True)
         try:
             config = _config(ov.to_dict(composed), dict(hydra_config.runtime.choices), sweep)
             _bring_to_its_end(config, folder, flag(values["evaluate"]), sweep.objective)
-            return _value(folder, sweep.objective) if sweep.objective else None
+            value = _value(folder, sweep.objective) if sweep.objective else None
         except Exception as error:
             is_plain = isinstance(error, UserError | WorldError)
-            message = " ".join((str(error) if is_plain else repr(error)).split())
-            print(f"{name} failed: {message}", file=sys.stderr, flush=True)
-            write_json(folder.job_file, note | {"error": message})
-            return None
+            note["error"] = " ".join((str(error) if is_plain else repr(error)).split())
+            print(f"{name} failed: {note['error']}", file=sys.stderr, flush=True)
+        write_json(folder.job_file, note | {"ended": True})
+        return value
 
 
-def _own_modules(values: dict[str, Any]) -> list[str]:
-    shipped = set().union(*map(catalogue.known_targets, ("model", "world", "probe")))
-    targets = {v for key, v in ov.flatten(values).items() if key.endswith("._target_")}
-    return sorted({str(target).rpartition(".")[0] for target in targets - shipped})
-
-
-def _identity(values: dict[str, Any], swept: list[str]) -> str:
-    """A digest of what a run's results depend on: its settings, its world's file, and the files
-    of the user's own classes. A run with another digest never stands in for it."""
-    kept = ("seed", *RECIPE, *(key for key in swept if key not in ov.GROUPS))
-    settings = {key: value for key, value in ov.flatten(values).items() if key.startswith(kept)}
-    files = [settings.get("world.path")]
-    for module in _own_modules(values):
-        with suppress(ImportError, ValueError):  # the run itself will say what is wrong
-            spec = importlib.util.find_spec(module)
-            files.append(spec and spec.origin)
-    paths = (Path(str(file)).expanduser() for file in files if file)
-    return digest(json.dumps(settings, sort_keys=True), *paths)[:16]
+def _alone(path: Path) -> AbstractContextManager[object]:
+    """A search may ask for one run twice at a time, and an earlier launch may still be at it."""
+    path.parent.mkdir(exist_ok=True)
+    lock = filelock.FileLock(path)
+    try:
+        return lock.acquire(blocking=False)
+    except filelock.Timeout:
+        print("waiting for another process that has this run", file=sys.stderr, flush=True)
+        return lock.acquire()
 
 
 def _place(root: Path, numbered: Path, identity: str) -> Path:
@@ -95,7 +112,9 @@ def _place(root: Path, numbered: Path, identity: str) -> Path:
             with suppress(OSError):
                 numbered.rmdir()  # only if Hydra has just made it
             return folder.path
-    is_taken = any(numbered.iterdir())
+    if root.resolve() not in numbered.resolve().parents:
+        return root / identity[:8]
+    is_taken = any(numbered.glob("*"))
     return numbered.with_name(f"{numbered.name}_{identity[:8]}") if is_taken else numbered
 
 
@@ -116,7 +135,7 @@ def _bring_to_its_end(
 ) -> None:
     is_started = folder.record_file.exists()
     is_trained = is_started and folder.read_record()["status"] == "finished"
-    if is_trained and (folder.report_file.exists() or not then_evaluate):
+    if is_trained and (folder.final_metrics() or not then_evaluate):
         if (step := folder.read_record()["step"]) != config.trainer.max_steps:
             raise UserError(f"it was trained on to update {step}. Move it out of the sweep")
         print(f"run {folder.path.name} was finished before", flush=True)
@@ -126,7 +145,8 @@ def _bring_to_its_end(
 
     if is_started:
         config.world = folder.read_config().world  # its file is now in the folder
-        jobs.resume(config, folder.path, _own_modules(config.model_dump()), then_evaluate)
+        own = list(own_targets(config.model_dump()).values())  # as named on the command line
+        jobs.resume(config, folder.path, own, then_evaluate)
     else:
         folder.clear_false_start()
         wanted = [objective.metric] if objective else []
@@ -134,7 +154,7 @@ def _bring_to_its_end(
 
 
 def _value(folder: RunFolder, objective: Objective) -> float | None:
-    metrics: dict[str, float | None] = json.loads(folder.metrics_file.read_bytes())
+    metrics = folder.final_metrics()
     if objective.metric not in metrics and "/module" not in objective.metric:
         raise UserError(f"{objective.metric} is no metric. {suggest(objective.metric, metrics)}")
     return metrics.get(objective.metric)

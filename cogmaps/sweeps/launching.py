@@ -6,6 +6,7 @@ import secrets
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from omegaconf import DictConfig, OmegaConf
 from cogmaps import overrides as ov
 from cogmaps.configuring import check_train_overrides
 from cogmaps.errors import Stopped, UserError
-from cogmaps.files import digest
+from cogmaps.files import digest, write_json
 from cogmaps.run_folder import RunFolder
 from cogmaps.sweeps.job import Objective, Sweep, run_job
 
@@ -62,6 +63,10 @@ def plan(overrides: list[Override], config_dir: Path | None) -> tuple[Sweep, lis
     if launcher.get("max_num_timeout") == 0 and "hydra.launcher.max_num_timeout" not in given:
         defaults["hydra.launcher.max_num_timeout"] = REQUEUES
 
+    if composed.hydra.job.chdir:
+        raise UserError(
+            "runs find their files from where the command is. Leave out hydra.job.chdir"
+        )
     folder = _folder(composed, overrides)
     sweep = Sweep(
         folder=folder,
@@ -71,6 +76,7 @@ def plan(overrides: list[Override], config_dir: Path | None) -> tuple[Sweep, lis
         config_dir=config_dir and config_dir.resolve(),
         is_parallel=not launcher._target_.endswith("BasicLauncher"),
         max_threads=max_threads,
+        process_id=os.getpid(),
     )
     lines = ov.lines(ov.parse([f"hydra.sweep.dir={folder}"]))
     lines += [f"{key}={value}" for key, value in defaults.items()]
@@ -84,28 +90,50 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
         return run_job(composed, sweep)
 
     quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
-    # Hydra reads sys.argv itself, and prints its own tracebacks unless told to raise.
+    # Hydra reads sys.argv itself, and prints its own tracebacks unless told to raise. Submitit
+    # starts jobs by `python -m`, where a user's analysis.py would hide our package.
+    path = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     with (
         patch.object(sys, "argv", ["train", "-m", *quiet, *arguments]),
-        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
+        patch.dict(os.environ, path, HYDRA_FULL_ERROR="1"),
         ov.plain_errors(),
-        _stopping_workers() if sweep.is_parallel else nullcontext(),
+        _stopping_workers(sweep) if sweep.is_parallel else nullcontext(),
     ):
-        job()
+        while True:
+            try:
+                job()
+                return
+            except BrokenExecutor:  # joblib ends its whole pool when one worker is killed
+                if not _mark_killed(sweep):
+                    raise
+
+
+def _mark_killed(sweep: Sweep) -> bool:
+    """Fail the runs that were under way, so that the others can go on without them."""
+    under_way = [(folder, note) for folder, note in sweep.own_jobs() if not note["ended"]]
+    error = "its process, or one beside it, was killed, perhaps for lack of memory"
+    for folder, note in under_way:
+        print(f"run {folder.path.name} failed: {error}", file=sys.stderr)
+        write_json(folder.job_file, note | {"ended": True, "error": error})
+    return bool(under_way)
 
 
 @contextmanager
-def _stopping_workers() -> Iterator[None]:
+def _stopping_workers(sweep: Sweep) -> Iterator[None]:
     """Joblib ends its workers on an exception. Plain SIGTERM would leave them running."""
+    message = "stopped. Run the same command again to go on"
+    if not sweep.max_threads:
+        message = "stopped waiting. The jobs go on until they end, or until you cancel them"
 
     def stop(number: int, _frame: object) -> None:
-        raise Stopped("stopped. Run the same command again to go on", number)
+        raise Stopped(message, number)
 
-    before = signal.signal(signal.SIGTERM, stop)
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _check_keys(overrides: list[Override], config_dir: Path | None) -> None:

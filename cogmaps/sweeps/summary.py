@@ -17,7 +17,7 @@ MAX_PANELS = 6
 
 def summarise(sweep: Sweep) -> bool:
     """Cover every run in the folder, and say whether all of this command's own finished."""
-    runs = [read_run(folder, sweep.swept) for folder in find_runs(sweep.folder)]
+    runs = [read_run(folder, sweep.beyond_recipe) for folder in find_runs(sweep.folder)]
     settings = what_differs(runs)
     metrics = pd.DataFrame([run.metrics for run in runs], index=settings.index, dtype=float)
     metrics["final_loss"] = pd.Series([run.final_loss() for run in runs], dtype=float)
@@ -50,12 +50,7 @@ def summarise(sweep: Sweep) -> bool:
     console.width = console.width if console.is_terminal else 1000
     console.print(printed)
     print(f"summary: {sweep.folder / 'summary.csv'} and summary.png")
-    own = [
-        r
-        for r in runs
-        if r.status != "damaged" and r.folder.read_job().get("launch") == sweep.launch
-    ]
-    return all(run.status == "finished" for run in own) and "damaged" not in set(about["status"])
+    return all(note["ended"] and not note["error"] for _, note in sweep.own_jobs())
 
 
 def _word(value: object) -> str:

@@ -9,7 +9,7 @@ data:
   chunk_length: 100
   walk_chunks: [2, 2]
   first_chunk_length: 8
-  growth_steps: 4000
+  growth_steps: 2500
 
 optimizer:
   lr: 3e-3

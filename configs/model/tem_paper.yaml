@@ -1,5 +1,5 @@
 # @package _global_
-# TEM with the published sizes and schedules.
+# TEM with the published sizes and schedules, for world=square. Not run to the end.
 model:
   _target_: tem.hebbian.model.TEM
   n_modules: 5 # uses this many entries of each of the next three lists, fastest module first

@@ -21,7 +21,7 @@ from envs.batch import Batch, Inputs, Spec
 from tem.hebbian import recurrence
 from tem.hebbian.compiled import function as compiled
 from tem.hebbian.layout import Layout
-from tem.hebbian.memory import Dense, LowRank, Rates
+from tem.hebbian.memory import Dense, LowRank, Memory, Rates
 from tem.hebbian.networks import (
     Decoder,
     MemoryToPosition,
@@ -38,6 +38,7 @@ from tem.transitions import begin_walks, full_precision
 Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 Smoothing = Annotated[tuple[Annotated[float, Field(gt=0, lt=1)], ...], Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
+MEMORIES: dict[str, type[Memory]] = {"fast": LowRank, "low_rank": LowRank, "plain": Dense}
 DISTRUST = 1e4  # added to σ_m while u is 0
 
 
@@ -137,6 +138,7 @@ class TEM(GradientModel):
 
     def _pass(self, inputs: Inputs, state: State, silence: Silence) -> Output:
         symbols, actions, resets = inputs
+        self._check(inputs, state)
         inference = self.inference() if self.inference else None
         weights = Weights(self.transitions(), self.decoder(), inference)
         g, actions = begin_walks(state["g"], self.start, actions, resets, len(self.spec.actions))
@@ -164,11 +166,24 @@ class TEM(GradientModel):
             | {"from_p": decoded(trace.p), "from_g": decoded(trace.by_position)},
         )
 
+    def _check(self, inputs: Inputs, state: State) -> None:
+        """The compiled path checks no index, and would read or write out of bounds."""
+        symbols, actions, resets = inputs
+        n_walks, square = len(symbols), self.layout.hierarchy.shape
+        wanted = [symbols.shape, (n_walks,), (n_walks, len(self.start))]
+        wanted += [(n_walks, *square)] * len(self.memories)
+        given = [actions, resets, state["g"], *(state[name] for name in self.memories)]
+        if [x.shape for x in given] != wanted:
+            raise ValueError("the inputs and the state must have this model's sizes and one batch")
+        for ids, count in ((symbols, self.spec.n_symbols), (actions, len(self.spec.actions))):
+            if is_at_hand(ids) and not 0 <= ids.min() <= ids.max() < count:
+                raise ValueError("a symbol or an action is not of the world that TEM was built for")
+
     def _run(self, span: Span, weights: Weights, silence: Silence) -> tuple[Trace, list[Tensor]]:
         rates = Rates(*self.rates.clone())
         if self.implementation == "fast" and is_at_hand(span.g) and not silence:
             return compiled.run(span, weights, self.layout, rates)
-        kind = Dense if self.implementation == "plain" else LowRank
+        kind = MEMORIES[self.implementation]
         return recurrence.run(span, weights, self.layout, rates, kind, silence)
 
     def loss(self, output: Output, batch: Batch, step: int) -> Metrics:

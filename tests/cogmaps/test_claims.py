@@ -51,4 +51,4 @@ def test_reproduce_names_a_mistake(refused):
 def test_the_results_page_is_what_the_stored_results_give(root):
     page = results.render(root / "docs")
     assert (root / "docs" / "results.md").read_text(encoding="utf-8") == page
-    assert "not run" not in page
+    assert all("_paper`" in line for line in page.splitlines() if "not run" in line)

@@ -49,7 +49,7 @@ def test_runs_are_grouped_by_what_differs_with_intervals_over_seeds(copy):
     for seed, score in enumerate(scores):
         copy(f"sweep/{seed}", {"seed": seed, "trainer.threads": seed + 1}, revisit_accuracy=score)
     copy("sweep/3", {"seed": 0, "model.beta": 3}, revisit_accuracy=0.1)
-    copy("sweep/4", {"seed": 1, "model.beta": 3}, revisit_accuracy=None)
+    copy("sweep/4", {"seed": 1, "model.beta": 3.0}, revisit_accuracy=None)
     copy("alone", {"optimizer.lr": 0.5})
     table, page = compare("sweep", "alone", "sweep/0")
     assert list(table.columns[:4]) == ["group", "model.beta", "optimizer.lr", "n_seeds"]

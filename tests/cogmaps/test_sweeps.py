@@ -84,6 +84,38 @@ def test_the_same_command_finds_its_folder_and_an_edited_maze_is_a_new_run(tiny)
     assert pd.read_csv(summary)["world.path"].nunique() == 2
 
 
+def test_edited_code_makes_new_runs_that_are_never_pooled_with_the_old(sweep, root):
+    shutil.copytree(root / "tests/fixtures/own_code/model", "mine/model")
+    Path("mine/edited.py").write_text("from edited_part import Noisy\n")
+    source = (root / "tests/fixtures/own_code/own_models.py").read_text()
+    settings = ["model=noisy", "model._target_=edited.Noisy", "--config-dir", "mine"]
+    for edit, seeds in (("", "0"), ("# edited\n", "0,1")):
+        Path("mine/edited_part.py").write_text(source + edit)
+        table = sweep(*settings, f"seed={seeds}", without=("model.",))
+    assert sorted(table["model.code"].value_counts()) == [1, 2]
+    assert main(["compare", "sweep", "--out", "out"]) == 0
+    assert sorted(pd.read_csv("out/comparison.csv")["n_seeds"]) == [1, 2]
+
+
+def test_an_evaluation_from_before_the_end_is_not_the_result(sweep):
+    final = sweep("seed=0")
+    file = Path("sweep/0/eval/metrics.json")
+    file.write_text(json.dumps({"step": 2, "revisit_accuracy": 0.0}))
+    assert main(["compare", "sweep"]) == 1
+    assert sweep("seed=0").equals(final)
+    # Nor does a mistake in a later command take a finished run's results away.
+    table = sweep("seed=0", "maximize=revisit_acuracy", exit_code=1)
+    assert table.drop(columns="error").equals(final.drop(columns="error"))
+
+
+def test_when_a_worker_is_killed_the_other_runs_go_on(sweep, own_code, monkeypatch):
+    monkeypatch.setenv("OWN_SIGNAL", str(int(signal.SIGKILL)))
+    settings = ["model=noisy", "seed=0,1,2", "evaluate=false", "hydra/launcher=joblib", *own_code]
+    table = sweep(*settings, "hydra.launcher.n_jobs=2", exit_code=1, without=("model.",))
+    assert table.loc["2", "status"] == "finished"
+    assert "was killed" in table.query("status == 'failed'")["error"].iloc[0]
+
+
 def test_parallel_runs_equal_those_in_turn_and_each_has_its_own_wandb_run(sweep, monkeypatch):
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(Path("home").resolve()))
@@ -115,6 +147,8 @@ def test_cores_are_shared_out(monkeypatch, settings, n_jobs, max_threads):
 def test_submitit_requeues_a_preempted_run_and_it_resumes(sweep, own_code, monkeypatch):
     common = ["model=noisy", "evaluate=false", *own_code]
     sweep(*common, folder="whole", without=("model.",))
+    if sys.version_info >= (3, 11):
+        Path("analysis.py").write_text("# a user's own script")
     monkeypatch.setenv("OWN_SIGNAL", str(int(signal.SIGUSR2)))  # as Slurm would, in update 7
     table = sweep(*common, "hydra/launcher=submitit_local", without=("model.",))
     assert table["status"].tolist() == ["finished"]

@@ -230,3 +230,18 @@ def test_a_long_walk_stays_finite():
     output = run(make(step=50000).float(), walks(1, 5000).inputs)
     assert output.predictions.isfinite().all()
     assert output.state["memory"].abs().max() <= 1
+
+
+def test_inputs_that_the_compiled_path_would_misread_are_refused():
+    model, inputs = make(), walks().inputs
+    state = model.initial_state(3)
+    for wrong in (
+        {"actions": inputs.actions + 1},
+        {"actions": inputs.actions[:, 1:]},
+        {"observations": inputs.observations - 1},
+        {"resets": inputs.resets[:1]},
+    ):
+        with pytest.raises(ValueError, match=r"sizes|not of the world"):
+            model(inputs._replace(**wrong), state)
+    with pytest.raises(ValueError, match="sizes"):
+        model(inputs, make(address_sizes=(1, 1, 1)).initial_state(3))

@@ -1,0 +1,14 @@
+# @package _global_
+# The LSTM baseline for tem_family_tree.
+defaults:
+  - override /model: lstm
+  - override /world: family_tree
+
+experiment:
+  name: lstm_family_tree
+  finding: An LSTM does not reach TEM's bound in family trees.
+  source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
+
+expect:
+  zero_shot_accuracy: {max: 0.9}
+  untrained/zero_shot_accuracy: {max: 0.5}

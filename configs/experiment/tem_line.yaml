@@ -1,0 +1,16 @@
+# @package _global_
+# TEM makes transitive inferences.
+defaults:
+  - override /model: tem_for_lines
+  - override /world: line
+
+experiment:
+  name: tem_line
+  finding: TEM infers jumps along a new ordered list the first time it takes them.
+  source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
+
+expect:
+  zero_shot_accuracy: {min: 0.9}
+  gap_to_node_agent: {max: 0.1}
+  gap_to_edge_agent: {min: 0.1}
+  untrained/zero_shot_accuracy: {max: 0.5}

@@ -1,0 +1,16 @@
+# @package _global_
+# TEM at the published size, in rooms of side 8 to 11. Hours on a CPU; not run to the end.
+defaults:
+  - override /model: tem_paper
+  - override /world: square
+
+experiment:
+  name: tem_paper
+  finding: At its published size, TEM predicts along edges it has never taken.
+  source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
+
+expect:
+  zero_shot_accuracy: {min: 0.9}
+  gap_to_node_agent: {max: 0.1}
+  gap_to_edge_agent: {min: 0.1}
+  untrained/zero_shot_accuracy: {max: 0.5}
