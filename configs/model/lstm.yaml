@@ -5,7 +5,7 @@ model:
   hidden_size: 256
 
 data:
-  batch_size: 32
+  batch_size: 16
   chunk_length: 100
   walk_chunks: [2, 2]
   first_chunk_length: 8
