@@ -4,19 +4,21 @@ defaults:
   - tem_paper
   - _self_
 
-# The rates, losses and their ramps are the published ones. Training ends at a third of the Hebbian
-# ramp: when that ramp is shortened with the rest, nothing is learned.
+# Everything here departs from the paper. The Hebbian ramp is kept, so training ends a third of the
+# way up it: when it is shortened with the rest, nothing is learned.
 model:
-  n_modules: 2 # not the paper's five. In a small world the decoded module needs the units
-  g_sizes: [48, 24, 24, 18, 18]
-  address_sizes: [20, 6, 6, 6, 6]
+  n_modules: 2
+  address_sizes: [14, 10, 8, 6, 6]
   decoder_width: 64
+  g_penalty: 0.03 # with 0.01, g can stick at its clip
+  p_penalty: 0.0
+  consistency_ramp: 8000
   trust_midpoint: 400
 
-data: # walks grow from 40 steps to 200, where the paper's shrink from thousands
-  first_walk_chunks: [2, 2]
+data:
+  first_walk_chunks: [1, 4] # unequal, so that walks change world at different updates
   walk_chunks: [10, 10]
-  walk_change_steps: 2000
+  walk_change_steps: 3000
 
 optimizer:
   lr: 1e-3

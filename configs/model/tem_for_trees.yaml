@@ -7,10 +7,15 @@ defaults:
 model:
   g_sizes: [64, 24, 24, 18, 18]
   address_sizes: [28, 3, 6, 6, 6]
-  hebbian_ramp: 30000 # not the paper's 16,000
+  hebbian_ramp: 30000 # not the paper's 16,000. The next three are the paper's
+  consistency_ramp: 2000
+  g_penalty: 0.01
+  p_penalty: 0.02
 
 data:
+  first_walk_chunks: [2, 2]
   walk_chunks: [10, 20]
+  walk_change_steps: 2000
 
 optimizer:
   lr: 1.2e-3
