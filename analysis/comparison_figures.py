@@ -37,7 +37,7 @@ def against_settings(settings: pd.DataFrame, metrics: pd.DataFrame) -> Figure:
         values = settings[key].dropna()
         is_number = all(type(value) in (int, float) for value in values)
         if is_number:
-            x = values.astype(float)
+            x = values.astype(float).loc[np.isfinite]
             if x.min() > 0 and x.max() >= 10 * x.min():
                 column[0].set_xscale("log")
         else:

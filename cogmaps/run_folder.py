@@ -125,6 +125,10 @@ class RunFolder:
     def read_job(self) -> dict[str, Any]:
         return self._read(self.job_file) if self.job_file.exists() else {}
 
+    def update_job(self, **changes: Any) -> None:
+        """Its settings are as typed, so a NaN among them must be written too."""
+        write_atomically(self.job_file, json.dumps(self.read_job() | changes, indent=2) + "\n")
+
     def _read(self, file: Path) -> dict[str, Any]:
         try:
             return dict(json.loads(file.read_bytes()))

@@ -4,6 +4,7 @@ import ast
 import importlib.util
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,13 @@ def own_targets(values: Mapping[str, Any]) -> dict[str, str]:
 def code_digests(values: Mapping[str, Any]) -> dict[str, str]:
     """By section. Nothing is imported."""
     targets = {"model": str(values["model"].get("_target_"))} | own_targets(values)
-    return {key: digest("", *_files(target))[:8] for key, target in targets.items()}
+    return {key: _digest(target) for key, target in targets.items()}
+
+
+@cache
+def _digest(target: str) -> str:
+    """Once in a process, which goes on running the code that it imported whatever is edited."""
+    return digest("", *_files(target))[:8]
 
 
 def _files(target: str) -> list[Path]:

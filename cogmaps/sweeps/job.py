@@ -17,7 +17,7 @@ from omegaconf import DictConfig
 from cogmaps import overrides as ov
 from cogmaps.configuring import flag, new_config, recipe
 from cogmaps.errors import UserError, suggest
-from cogmaps.files import digest, write_json
+from cogmaps.files import digest
 from cogmaps.run_folder import RunFolder, find_runs
 from cogmaps.settings import RunConfig
 from cogmaps.sources import code_digests, own_targets
@@ -46,6 +46,11 @@ class Sweep:
     def beyond_recipe(self) -> list[str]:
         return [key for key in self.swept if key.startswith(("trainer", "logger"))]
 
+    def is_orphaned(self) -> bool:
+        """Whether this is a joblib worker whose command was killed."""
+        is_worker = self.max_threads is not None and os.getpid() != self.process_id
+        return is_worker and os.name == "posix" and os.getppid() != self.process_id
+
     def own_jobs(self) -> Iterator[tuple[RunFolder, dict[str, Any]]]:
         notes = ((folder, folder.read_job()) for folder in find_runs(self.folder))
         return ((folder, note) for folder, note in notes if note.get("launch") == self.launch)
@@ -55,8 +60,8 @@ def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
     """The objective's value. None tells a search that the trial failed."""
     if sweep.config_dir and str(sweep.config_dir) not in sys.path:
         sys.path.append(str(sweep.config_dir))
-    if sweep.max_threads and sweep.process_id not in (os.getpid(), os.getppid()):
-        os._exit(1)  # the command was killed, and joblib would work on through its queue
+    if sweep.is_orphaned():
+        os._exit(1)  # joblib would work on through its queue
     hydra_config = HydraConfig.get()
     values = ov.to_dict(composed, allow_missing=True)
     code = code_digests(values)
@@ -71,27 +76,33 @@ def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
             earlier = folder.read_job()
             if earlier.get("launch") == sweep.launch and earlier["error"]:
                 return None
-            note: dict[str, Any] = {
-                "identity": identity,
-                "launch": sweep.launch,
-                "settings": values,
-                "code": code,
-            }
-            note |= {"wandb_id": earlier.get("wandb_id", secrets.token_hex(6)), "error": None}
-            write_json(folder.job_file, note | {"ended": False})
+            folder.update_job(
+                identity=identity,
+                launch=sweep.launch,
+                wandb_id=earlier.get("wandb_id", secrets.token_hex(6)),
+                ended=False,
+                error=None,
+                code=code,
+                settings=values,
+            )
         given = ov.parse(list(hydra_config.overrides.task))
-        name, value = f"run {folder.path.name}", None
-        print(name, *ov.lines([o for o in given if o.key_or_group in sweep.swept]), flush=True)
+        swept = ov.lines([o for o in given if o.key_or_group in sweep.swept])
+        print(f"run {folder.path.name}", *swept, flush=True)
         try:
             config = _config(ov.to_dict(composed), dict(hydra_config.runtime.choices), sweep)
             _bring_to_its_end(config, folder, flag(values["evaluate"]), sweep.objective)
             value = _value(folder, sweep.objective) if sweep.objective else None
         except Exception as error:
             is_plain = isinstance(error, UserError | WorldError)
-            note["error"] = " ".join((str(error) if is_plain else repr(error)).split())
-            print(f"{name} failed: {note['error']}", file=sys.stderr, flush=True)
-        write_json(folder.job_file, note | {"ended": True})
+            mark_failed(folder, " ".join((str(error) if is_plain else repr(error)).split()))
+            return None
+        folder.update_job(ended=True)
         return value
+
+
+def mark_failed(folder: RunFolder, error: str) -> None:
+    print(f"run {folder.path.name} failed: {error}", file=sys.stderr, flush=True)
+    folder.update_job(ended=True, error=error)
 
 
 def _alone(path: Path) -> AbstractContextManager[object]:

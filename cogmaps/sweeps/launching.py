@@ -19,9 +19,9 @@ from omegaconf import DictConfig, OmegaConf
 from cogmaps import overrides as ov
 from cogmaps.configuring import check_train_overrides
 from cogmaps.errors import Stopped, UserError
-from cogmaps.files import digest, write_json
+from cogmaps.files import digest
 from cogmaps.run_folder import RunFolder
-from cogmaps.sweeps.job import Objective, Sweep, run_job
+from cogmaps.sweeps.job import Objective, Sweep, mark_failed, run_job
 
 REQUEUES = 20  # after a time limit; pre-emptions are not counted
 
@@ -110,11 +110,9 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
 
 def _mark_killed(sweep: Sweep) -> bool:
     """Fail the runs that were under way, so that the others can go on without them."""
-    under_way = [(folder, note) for folder, note in sweep.own_jobs() if not note["ended"]]
-    error = "its process, or one beside it, was killed, perhaps for lack of memory"
-    for folder, note in under_way:
-        print(f"run {folder.path.name} failed: {error}", file=sys.stderr)
-        write_json(folder.job_file, note | {"ended": True, "error": error})
+    under_way = [folder for folder, note in sweep.own_jobs() if not note["ended"]]
+    for folder in under_way:
+        mark_failed(folder, "its process, or one beside it, was killed, perhaps for lack of memory")
     return bool(under_way)
 
 

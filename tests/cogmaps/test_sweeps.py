@@ -12,7 +12,7 @@ import yaml
 from stored import assert_same_run, checkpoint, status
 
 import cogmaps
-from cogmaps import catalogue
+from cogmaps import catalogue, sources
 from cogmaps.cli import main
 from cogmaps.overrides import parse
 from cogmaps.sweeps.launching import plan
@@ -48,7 +48,7 @@ def test_a_two_by_two_sweep_with_one_failing_run_leaves_three_results(sweep, own
 
 
 def test_a_second_launch_skips_resumes_and_never_takes_one_run_for_another(sweep, train):
-    first = sweep("model.beta=-1,3,9", "evaluate=false", exit_code=1)
+    first = sweep("model.beta=nan,3,9", "evaluate=false", exit_code=1)
     assert first["status"].tolist() == ["failed", "finished", "finished"]
     assert "bad setting model.beta" in first.loc["0", "error"]
     # As if killed at update 4.
@@ -91,6 +91,7 @@ def test_edited_code_makes_new_runs_that_are_never_pooled_with_the_old(sweep, ro
     settings = ["model=noisy", "model._target_=edited.Noisy", "--config-dir", "mine"]
     for edit, seeds in (("", "0"), ("# edited\n", "0,1")):
         Path("mine/edited_part.py").write_text(source + edit)
+        sources._digest.cache_clear()  # as in a new process
         table = sweep(*settings, f"seed={seeds}", without=("model.",))
     assert sorted(table["model.code"].value_counts()) == [1, 2]
     assert main(["compare", "sweep", "--out", "out"]) == 0
