@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import signal
 import sys
 import warnings
@@ -74,6 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands.add_parser(name, help=summary, add_help=False)
     command = top.parse_args(argv[:1]).command
     options = _parser(command).parse_intermixed_args(argv[1:])
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # DDP's advice on a deliberate choice
     try:
         if folder := vars(options).get("config_dir"):
             if not folder.is_dir():

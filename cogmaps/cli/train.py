@@ -67,17 +67,19 @@ def _resume(path: Path, overrides: list[Override], options: Namespace) -> None:
 def _sweep(overrides: list[Override], config_dir: Path | None) -> int:
     sweep, arguments = plan(overrides, config_dir)
     print(f"sweep: {sweep.folder}", flush=True)
-
-    from cogmaps.sweeps.summary import summarise
-
+    cause = None
     try:
         launch(sweep, arguments)
     except UserError:
         raise
-    except Exception as error:  # a worker was killed, or a search had no trial to call its best
-        if not any(find_runs(sweep.folder)):
-            raise UserError(f"the sweep did not start: {error}") from None
-        summarise(sweep)
+    except Exception as error:  # a job was lost, or a search had no trial to call its best
         cause = " ".join(str(error).split())[:300]
-        raise UserError(f"the sweep broke off ({cause}). Run it again to go on") from None
-    return int(not summarise(sweep))
+        if not any(find_runs(sweep.folder)):
+            raise UserError(f"the sweep did not start: {cause}") from None
+
+    from cogmaps.sweeps.summary import summarise
+
+    all_finished = summarise(sweep)
+    if cause is not None:
+        raise UserError(f"the sweep broke off ({cause}). Run it again to go on")
+    return int(not all_finished)
