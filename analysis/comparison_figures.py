@@ -44,7 +44,7 @@ def against_settings(settings: pd.DataFrame, metrics: pd.DataFrame) -> Figure:
             codes, names = pd.factorize(values.map(str), sort=True)
             x = pd.Series(codes, values.index)
             column[-1].set_xticks(range(len(names)), map(label, names), rotation=20, ha="right")
-        if is_number and x.nunique() <= 6:
+        if is_number and x.nunique() <= min(len(x) / 2, 6):  # a grid's values, not a search's
             column[-1].set_xticks(x.unique(), [f"{value:.3g}" for value in x.unique()])
             column[-1].set_xticks([], minor=True)
         column[-1].set_xlabel(label(key))
@@ -96,7 +96,7 @@ def shares_by_group(shares: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def similarity_matrix(table: pd.DataFrame) -> Figure:
-    figure = new_figure(min(1.5 + 0.55 * len(table), 9))
+    figure = new_figure(min(2.5 + 0.5 * len(table), 9))
     axes = figure.subplots()
     colours = colormaps["RdBu_r"].with_extremes(bad="0.9")
     image = axes.imshow(table, cmap=colours, vmin=-1, vmax=1)
@@ -105,7 +105,7 @@ def similarity_matrix(table: pd.DataFrame) -> Figure:
     for (i, j), r in np.ndenumerate(table.to_numpy()):
         ink = "white" if abs(r) > 0.6 else "black"
         axes.text(j, i, "" if np.isnan(r) else f"{r:.2f}", ha="center", va="center", size=8, c=ink)
-    figure.colorbar(image, label="Spearman's r", shrink=0.8)
+    figure.colorbar(image, axes.inset_axes((1.05, 0, 0.05, 1)), label="Spearman's r")
     return figure
 
 

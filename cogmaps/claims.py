@@ -55,4 +55,4 @@ def judge(expect: Mapping[str, Bound], runs: Sequence[Metrics]) -> list[Verdict]
 def show(value: float | None) -> str:
     if value is None:
         return "undefined"
-    return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:.4f}"

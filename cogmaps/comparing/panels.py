@@ -123,8 +123,10 @@ def grids(groups: Sequence[Group], recordings: Mapping[str, pd.DataFrame]) -> It
     yield Panel(
         "grids",
         "Grid scores and spacings",
-        "A dot for each unit, with seeds pooled, and a bar at the median. Spacings are those of "
-        "grid cells." + (caution if sources and animals else "") + _mark_if(everyone),
+        "A dot for each unit, with seeds pooled, and a bar at the median. A single field can "
+        "score high, so a grid cell must pass other tests too. Spacings are those of grid cells."
+        + (caution if sources and animals else "")
+        + _mark_if(everyone),
         figures.distributions(panels, list(everyone)),
     )
 
