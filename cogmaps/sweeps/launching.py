@@ -132,6 +132,10 @@ def _stopping_workers(sweep: Sweep) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+        if sweep.max_threads:  # or a later sweep would reuse them, with this one's folder and code
+            from joblib.externals.loky import get_reusable_executor
+
+            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
 
 def _check_keys(overrides: list[Override], config_dir: Path | None) -> None:

@@ -34,16 +34,21 @@ RESIZED = [
 ]
 
 
-def one_step(settings, run_dir, accelerator):
+def one_step(settings, run_dir, accelerator, n_steps=1):
     Path("maze.txt").write_text("..\n.a")
-    fixed = [f"run_dir={run_dir}", f"trainer.accelerator={accelerator}", "trainer.max_steps=1"]
+    fixed = [
+        f"run_dir={run_dir}",
+        f"trainer.accelerator={accelerator}",
+        f"trainer.max_steps={n_steps}",
+    ]
     assert main(["train", *settings, *fixed, "evaluate=false"]) == 0
     return float(Path(run_dir, "metrics.csv").read_text().splitlines()[1].split(",")[1])
 
 
 @pytest.mark.parametrize("settings", EVERY_CONFIG + RESIZED, ids=" ".join)
 def test_every_config_takes_a_step(settings):
-    assert 0 < one_step(settings, "run", "cpu") < 100
+    # Two, because a layer that starts at zero hides the one before it from the first gradient.
+    assert 0 < one_step(settings, "run", "cpu", n_steps=2) < 100
     adam = torch.load("run/checkpoints/last.ckpt", weights_only=True)["optimizer_states"][0]
     assert all(state["exp_avg"].any() for state in adam["state"].values())
 

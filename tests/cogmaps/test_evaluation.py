@@ -72,6 +72,8 @@ def test_events_of_a_walk_counted_by_hand():
     behaviour = {name: np.array([[c == "1" for c in flags]]) for name, flags in behaviour.items()}
     behaviour |= {"observations": np.zeros((1, 8)), "predictions": np.array([[0] * 7 + [1]])}
     found = Accuracy(early_steps=4).measure(Recording([], behaviour, [Square([2]).largest], 45))
+    gaps = [found.metrics.pop(f"gap_to_{agent}_agent") for agent in ("node", "edge")]
+    assert np.isnan(gaps).all()  # no tenth has enough steps
     assert found.metrics == {
         "zero_shot_accuracy": 0.5,
         "zero_shot_events": 2,

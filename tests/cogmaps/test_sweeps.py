@@ -111,9 +111,15 @@ def test_an_evaluation_from_before_the_end_is_not_the_result(sweep):
 
 def test_when_a_worker_is_killed_the_other_runs_go_on(sweep, own_code, monkeypatch):
     monkeypatch.setenv("OWN_SIGNAL", str(int(signal.SIGKILL)))
-    settings = ["model=noisy", "seed=0,1,2", "evaluate=false", "hydra/launcher=joblib", *own_code]
+    settings = [
+        "model=noisy",
+        "seed=range(5)",
+        "evaluate=false",
+        "hydra/launcher=joblib",
+        *own_code,
+    ]
     table = sweep(*settings, "hydra.launcher.n_jobs=2", exit_code=1, without=("model.",))
-    assert table.loc["2", "status"] == "finished"
+    assert table.loc["4", "status"] == "finished"
     assert "was killed" in table.query("status == 'failed'")["error"].iloc[0]
 
 
