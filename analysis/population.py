@@ -14,6 +14,8 @@ from analysis.nulls import circular_shifts, p_values
 from analysis.rate_maps import Floats
 from analysis.remapping import Tested, tested
 
+MAX_PLACES = 200  # for similarity, which compares every pair
+
 
 class Decoding(NamedTuple):
     score: float  # accuracy for labels; median distance from the truth for vectors
@@ -57,6 +59,11 @@ def decode(
     return Decoding(
         score, float(null.mean()), float(p_values(sign * score, sign * null)), predictions
     )
+
+
+def sample_places(n_places: int, seed: int = 0) -> np.ndarray:
+    """Indices of up to `MAX_PLACES` of them, in order."""
+    return np.sort(np.random.default_rng(seed).permutation(n_places)[:MAX_PLACES])
 
 
 def dissimilarities(patterns: Floats) -> Floats:

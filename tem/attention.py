@@ -50,12 +50,12 @@ def novel(matches: Tensor, stored: Tensor) -> Tensor:
     """
     n_old = stored.shape[1]
     unmatched = ~(matches[:, :, :n_old] & stored[:, None]).any(dim=-1)
-    within = matches[:, :, n_old:].float()
     writes = unmatched
     if not is_at_hand(matches):
         for t in range(1, writes.shape[1]):
             writes[:, t] &= ~(matches[:, t, n_old:] & writes).any(dim=-1)
         return writes
+    within = matches[:, :, n_old:].float()
     while True:
         update = unmatched & (einsum(within, writes.float(), "b t s, b s -> b t") == 0)
         if torch.equal(update, writes):

@@ -30,7 +30,7 @@ class Group:
         return f"{self.name}: {', '.join(words)}" if self.differences else self.name
 
     def mark(self, probe: str) -> str:
-        return " †" if self.unlike.keys() & {"world", "learns", probe} else ""
+        return "†" if self.unlike.keys() & {"world", "learns", probe} else ""
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

@@ -31,9 +31,7 @@ def experience(groups: Sequence[Group]) -> Iterator[Panel]:
         if all(file.exists() for file in files):
             tables = [read_table(f).rolling(11, center=True, min_periods=1).mean() for f in files]
             mark = group.mark("accuracy")
-            curves[mark.strip() + group.label] = mean_interval(
-                np.array([t["model"] for t in tables])
-            )
+            curves[mark + group.label] = mean_interval(np.array([t["model"] for t in tables]))
             if not mark and not agents:
                 agents = {
                     name.replace("_", " "): np.mean([table[name] for table in tables], axis=0)
@@ -61,7 +59,7 @@ def cell_types(groups: Sequence[Group]) -> Iterator[Panel]:
         }
         if names:
             table = group.metrics[list(names)].rename(columns=names)
-            shares[group.mark("cells").strip() + group.label] = table
+            shares[group.mark("cells") + group.label] = table
     if shares:
         yield Panel(
             "cell_types",
@@ -79,7 +77,7 @@ def grids(groups: Sequence[Group], recordings: Mapping[str, pd.DataFrame]) -> It
         for run in group.runs:
             for layer, cells in read_table(run.folder.eval_dir / "cells.csv").groupby("layer"):
                 if _has_grid_scores(cells):
-                    name = f"{group.mark('cells').strip()}{layer} of {group.label}"
+                    name = f"{group.mark('cells')}{layer} of {group.label}"
                     sources.setdefault(name, []).append(cells)
     methods = {cells["grid_method"].iloc[0] for tables in sources.values() for cells in tables}
     animals = {

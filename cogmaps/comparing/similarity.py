@@ -16,7 +16,7 @@ from cogmaps.loading import load_run
 from cogmaps.runtime import CPU, Stream, cpu_threads, generator, torch_stream
 
 WALK = LongWalk(visits_per_node=30, min_length=2_000, max_length=20_000)
-MAX_GROUPS, MAX_SEEDS, MAX_PLACES = 8, 3, 200
+MAX_GROUPS, MAX_SEEDS = 8, 3
 
 
 def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -64,6 +64,6 @@ def _dissimilarities(stored: Stored, trust: Sequence[str]) -> dict[str, Floats]:
     matrices = {}
     for layer, session in recording.sessions[0].items():
         patterns = session.rates()[:, session.occupancy > 0].T
-        some = np.sort(np.random.default_rng(0).permutation(len(patterns))[:MAX_PLACES])
+        some = population.sample_places(len(patterns))
         matrices[layer] = population.dissimilarities(patterns[some])
     return matrices

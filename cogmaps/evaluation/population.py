@@ -22,7 +22,6 @@ from cogmaps.evaluation.protocols import Length, LongWalk, Recording
 MAX_SAMPLES = 4_000  # for decoding, whose cost is quadratic in them
 MIN_SAMPLES = 20
 WINDOW = 0.5  # seconds over which spikes are counted
-MAX_PLACES = 200  # for similarity, which compares every pair
 MIN_MODULE = 10  # units
 
 
@@ -51,7 +50,7 @@ class Population(SessionProbe):
 
             visited = session.occupancy > 0
             patterns, positions = session.rates()[:, visited].T, session.space.positions[visited]
-            some = np.sort(np.random.default_rng(seed).permutation(len(patterns))[:MAX_PLACES])
+            some = population.sample_places(len(patterns), seed)
             unlike = population.dissimilarities(patterns[some])
             findings.metrics[f"{layer}/dimensionality"] = population.dimensionality(patterns)
             if session.space.planar or session.space.edges is None:  # distances are real

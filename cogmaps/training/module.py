@@ -42,9 +42,8 @@ class Learner(lightning.LightningModule):
         self.carry: State | None = None  # not a buffer: DDP would overwrite it from rank 0
         self.row: dict[str, float] | None = None  # the terms of this step, if it is a logged one
         self.diverged_at = torch.tensor(NEVER)
-        self.full_pass = self.model.forward
-        if run.config.trainer.compile:
-            self.full_pass = torch.compile(self.model.forward, dynamic=False)
+        compiles = run.config.trainer.compile
+        self.compiled = torch.compile(self.model.forward, dynamic=False) if compiles else None
 
     def train_dataloader(self) -> Iterator[Batch]:
         return batches(
@@ -68,7 +67,7 @@ class Learner(lightning.LightningModule):
         step, settings = self.global_step, self.config.trainer
         # Each new length would be compiled anew, so growing chunks are left as they are.
         is_full = self.schedule.length_at(step) == self.schedule.chunk_length
-        forward = self.full_pass if settings.compile and is_full else self.model
+        forward = self.compiled if self.compiled and is_full else self.model
         key = self.config.seed, Stream.UPDATE, self.ranks.rank, step
         with torch_stream(*key, device=self.device):
             terms, self.carry = take_step(

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 import torch
+from contract import assert_a_reset_clears_one_walk
 from scipy.special import expit, log_softmax, softmax
 
 from cogmaps.runtime import Stream, torch_stream
-from envs.batch import Inputs
 from envs.lattices import Square
 from tem.hebbian.model import TEM
 from tem.lstm import LSTM
@@ -189,15 +189,7 @@ def test_cutting_a_walk_at_whole_spans_changes_nothing_and_the_state_does_not_gr
 
 
 def test_a_reset_forgets_the_old_world_in_that_walk_alone(model):
-    state, fresh = run(model, walks(seed=1).inputs).state, walks().inputs
-    mixed, carried = (
-        model(fresh._replace(resets=torch.tensor([False, reset, False])), state).predictions
-        for reset in (True, False)
-    )
-    alone = run(model, Inputs(*(x[1:2] for x in fresh))).predictions
-    torch.testing.assert_close(mixed[1], alone[0])
-    torch.testing.assert_close(mixed[::2], carried[::2])
-    assert not torch.allclose(mixed[1], carried[1])
+    assert_a_reset_clears_one_walk(model, walks(seed=1).inputs, walks().inputs)
 
 
 @pytest.mark.parametrize("t", [0, 5, 6, 16])

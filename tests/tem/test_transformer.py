@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from contract import assert_a_reset_clears_one_walk
 
 from cogmaps.runtime import Stream, torch_stream
 from envs.batch import Inputs
@@ -87,13 +88,7 @@ def test_cutting_a_walk_into_chunks_changes_nothing(model):
 
 
 def test_a_reset_clears_one_walk_and_leaves_the_others(model):
-    state = run(model, walks(seed=1).inputs).state
-    fresh = walks().inputs
-    mixed = model(fresh._replace(resets=torch.tensor([False, True, False])), state).predictions
-    carried = model(fresh._replace(resets=torch.zeros(3, dtype=torch.bool)), state).predictions
-    torch.testing.assert_close(mixed[1], run(model, fresh).predictions[1])
-    torch.testing.assert_close(mixed[::2], carried[::2])
-    assert not torch.allclose(mixed[1], carried[1])
+    assert_a_reset_clears_one_walk(model, walks(seed=1).inputs, walks().inputs)
 
 
 @pytest.mark.parametrize("t", [0, 1, 11, 28])
