@@ -1,6 +1,6 @@
 """Updates a second and peak memory for each model, at its usual sizes and at ten times each, on
-whatever device is present. CSCG has a benchmark of its own, and a conditioning protocol sets its
-own sizes. Run it on a quiet machine.
+whatever device is present. CSCG has a benchmark of its own, and conditioning and the classical
+models set their own sizes. Run it on a quiet machine.
 
 python benchmarks/scale.py [MODEL ...] [KEY=VALUE ...]
 """
@@ -17,6 +17,7 @@ from cogmaps.overrides import compose_config
 from cogmaps.provenance import processor
 
 UPDATES = 20
+LEFT_OUT = ("cscg.", "pred_ae.model.", "classic.")
 WORLDS = {
     "graph": (["world.sides=[7]"], ["world.sides=[21]"]),  # hexagons of 127 and 1,261 nodes
     "task": (["world=loop"], ["world=loop", "world.size=50"]),
@@ -42,7 +43,9 @@ def cases(model: str) -> dict[str, tuple[list[str], int]]:
 def main() -> None:
     given = [word for word in sys.argv[1:] if "=" in word]
     models = [word for word in sys.argv[1:] if "=" not in word] or [
-        name for name in catalogue.options("model") if not name.startswith(("cscg", "cortico"))
+        name
+        for name in catalogue.options("model")
+        if not compose_config([f"model={name}"]).model._target_.startswith(LEFT_OUT)
     ]
     full_size = ["data.growth_steps=0", "data.walk_change_steps=0"]
     print(torch.cuda.get_device_name() if torch.cuda.is_available() else processor())

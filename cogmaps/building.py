@@ -19,6 +19,7 @@ from envs.arena_world import ArenaWorld
 from envs.base import World
 from envs.conditioning import N_PARTS, Conditioning
 from envs.stream import Schedule
+from envs.world import GraphWorld
 
 T = TypeVar("T")
 USUAL_LENGTH = 64  # of a chunk, where neither the recipe nor the world gives one
@@ -77,8 +78,7 @@ def build_world(config: RunConfig, folder: Path = Path()) -> World:
     world = build("world", node, World)  # type: ignore[type-abstract]
     if isinstance(world, ArenaWorld) and not world.trial_length:
         world.trial_length = build_schedule(config, world).longest_walk
-    if isinstance(world, Conditioning):
-        world.recruit(config.data.batch_size)
+    world.recruit(config.data.batch_size)
     return world
 
 
@@ -109,6 +109,8 @@ def build_model(config: RunConfig, world: World) -> Model:
 def build_pair(config: RunConfig, folder: Path = Path()) -> tuple[World, Model]:
     """The world and the untrained model. A model of one world gets the same symbols every walk."""
     world = build_world(config, folder)
+    if isinstance(world, GraphWorld) and _class_of("model", config.model, Model).sees_nodes:  # type: ignore[type-abstract]
+        world = world.revealed()
     model = build_model(config, world)
     if model.learns == "one_world":
         world = world.single(generator(config.seed, Stream.SYMBOLS))

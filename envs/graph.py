@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from envs.errors import WorldError
 
-MAX_NODES = 5_000
+MAX_NODES = 10_000
+MAX_SYMBOLS = 5_000
 MAX_EDGES = 200_000
 MAX_ACTIONS = 256
 MAX_AREA = 40_000  # of the bounding box, in steps squared: it sets the size of every rate map

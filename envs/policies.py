@@ -40,6 +40,8 @@ class Walls(Square):
         self.graphs = tuple(_along_walls(graph, following) for graph in self.plain)
 
     def for_testing(self) -> Self:
+        if self.is_revealed:  # a map of the policy is tested under that policy
+            return self
         world = copy.copy(self)
         sizes = {graph.n_nodes for graph in self.graphs}
         world.graphs = tuple(graph for graph in self.plain if graph.n_nodes in sizes)
@@ -78,6 +80,8 @@ class Objects(Square):
         self.spec = replace(self.spec, n_symbols=1 + n_symbols, symbols=self.named_symbols)
 
     def for_testing(self) -> Self:
+        if self.is_revealed:  # a map of the policy is tested under that policy
+            return self
         world = copy.copy(self)
         world.approach = 0.0
         return world

@@ -96,5 +96,6 @@ class Communities(GraphWorld):
                 nodes[name] = Node((point.real, point.imag), symbol)
             links += [x for x in itertools.combinations(names, 2) if x != (names[0], names[-1])]
             links.append((names[-1], f"c{(k + 1) % len(cliques)}n0"))
+        self.community = np.repeat(np.arange(len(cliques)), list(map(len, cliques)))  # (node,)
         edges = [Edge(a, "step", b) for link in links for a, b in (link, link[::-1])]
         super().__init__([build_graph(nodes, edges, planar=False)], 2, straight_bias=1)

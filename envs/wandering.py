@@ -62,6 +62,42 @@ class Wandering(PathSource):
         return paths
 
 
+def bounced(arena: Arena, places: Floats, moves: Floats) -> Floats:
+    """(animal, xy) moves as the walls allow them."""
+    here, wanted, walls = (
+        np.ascontiguousarray(xy, float).view(np.complex128)[..., 0]
+        for xy in (places, moves, arena.segments)
+    )
+    return np.asarray(_bounced(here, wanted, walls, arena.clearance)[:, None].view(float))
+
+
+@numba.njit(cache=True)
+def _bounced(
+    places: np.ndarray, moves: np.ndarray, walls: np.ndarray, clearance: float
+) -> np.ndarray:
+    made = np.zeros_like(moves)
+    for k in np.flatnonzero(moves):
+        stride, gap = abs(moves[k]), _nearest(places[k], walls)[0]
+        there, _ = _step(places[k], stride, moves[k] / stride, gap, walls, clearance)
+        made[k] = there - places[k]
+    return made
+
+
+@numba.njit(cache=True)
+def _step(
+    here: complex, stride: float, facing: complex, gap: float, walls: np.ndarray, clearance: float
+) -> tuple[complex, complex]:
+    """The next place and heading. `gap` is the distance to the nearest wall."""
+    for attempt in range(N_TRIES):
+        there = here + stride * facing
+        along = 0j if stride + clearance < gap else _blocker(here, there, walls, clearance)
+        if along == 0:
+            return there, facing
+        # First a bounce off that wall.
+        facing = facing * np.exp(1j * GOLDEN_ANGLE) if attempt else along**2 * np.conj(facing)
+    return here, facing
+
+
 @numba.njit(cache=True)
 def _walk(
     places: np.ndarray,
@@ -73,21 +109,13 @@ def _walk(
     clearance: float,
 ) -> None:
     for walk, t in np.ndindex(strides.shape):
-        here, stride = complex(places[walk, t]), strides[walk, t]
+        here, stride = complex(places[walk, t]), float(strides[walk, t])
         facing = np.exp(1j * (headings[walk, t] + turns[walk, t]))
         gap, to_wall = _nearest(here, walls)
         angle = facing * np.conj(to_wall)
         if gap < zone and angle.real > 0:
             facing = to_wall / gap * (1j if angle.imag > 0 else -1j)
-        places[walk, t + 1] = here
-        for attempt in range(N_TRIES):
-            there = here + stride * facing
-            along = 0j if stride + clearance < gap else _blocker(here, there, walls, clearance)
-            if along == 0:
-                places[walk, t + 1] = there
-                break
-            # First a bounce off that wall.
-            facing = facing * np.exp(1j * GOLDEN_ANGLE) if attempt else along**2 * np.conj(facing)
+        places[walk, t + 1], facing = _step(here, stride, facing, gap, walls, clearance)
         headings[walk, t + 1] = np.angle(facing)
 
 

@@ -13,10 +13,10 @@ from typing_extensions import Self
 from envs.base import World
 from envs.batch import Batch, Inputs, Spec, Truth
 from envs.errors import WorldError
-from envs.graph import MAX_NODES, Graph
+from envs.graph import MAX_SYMBOLS, Graph
 from envs.walks import Ints, sample_edges, seen_before
 
-SymbolCount = Annotated[int, Field(ge=2, le=MAX_NODES)]
+SymbolCount = Annotated[int, Field(ge=2, le=MAX_SYMBOLS)]
 Bias = Annotated[float, Field(ge=1, allow_inf_nan=False)]
 
 
@@ -30,6 +30,7 @@ class GraphWorld(World):
     kind = "graph"
     spec: Spec
     n_rooms = 1  # draws of the symbols that a model of one world learns; walks take them in turn
+    is_revealed = False  # each node shows its own number in place of a symbol
     latent_cell = "latent"  # what a unit is called that tells apart the states at one place
 
     def __init__(self, graphs: Sequence[Graph], n_symbols: int, straight_bias: float) -> None:
@@ -52,9 +53,9 @@ class GraphWorld(World):
     def describe(self) -> str:
         sizes = ", ".join(str(graph.n_nodes) for graph in self.graphs)
         named = f", {len(self.named_symbols)} of them named" if self.named_symbols else ""
-        return (
-            f"{sizes} nodes; {len(self.spec.actions)} actions; {self.spec.n_symbols} symbols{named}"
-        )
+        seen = "every node looks different" if self.is_revealed else None
+        seen = seen or f"{self.spec.n_symbols} symbols{named}"
+        return f"{sizes} nodes; {len(self.spec.actions)} actions; {seen}"
 
     def facts(self) -> dict[str, str]:
         return {
@@ -73,6 +74,13 @@ class GraphWorld(World):
         world = copy.copy(self)
         world.graphs = (self.largest,)
         world.fixed_symbols = self._draw_symbols(self.largest, self.n_rooms, rng)
+        return world
+
+    def revealed(self) -> Self:
+        """The largest graph, for a model that is told which node it is at."""
+        world = copy.copy(self)
+        world.graphs, world.is_revealed, world.n_rooms = (self.largest,), True, 1
+        world.spec = replace(self.spec, n_symbols=self.largest.n_nodes, symbols=())
         return world
 
     @property
@@ -105,7 +113,7 @@ class GraphWorld(World):
         def from_second_step(values: np.ndarray) -> torch.Tensor:
             return torch.from_numpy(np.pad(values, ((0, 0), (1, 0))))
 
-        shown = np.take_along_axis(symbols, nodes, axis=1)
+        shown = nodes if self.is_revealed else np.take_along_axis(symbols, nodes, axis=1)
         looks = graph.places[nodes] * self.spec.n_symbols + shown
         positions = (graph.positions - graph.positions.min(axis=0)) / graph.step
         return Batch(

@@ -109,7 +109,3 @@ class Integrator(ArenaModel, GradientModel):
         angle = inputs.turns if self.senses == "speed_and_turn" else inputs.headings
         parts = [angle] if self.senses == "speed_and_angle" else [angle.sin(), angle.cos()]
         return torch.stack([moves.norm(dim=-1), *parts], dim=-1)
-
-
-def silenced(x: Tensor, silence: Silence, layer: str = "g") -> Tensor:
-    return x.masked_fill(silence[layer], 0) if layer in silence else x

@@ -22,11 +22,11 @@ from cogmaps.modeling import (
     Silence,
     State,
     known_layers,
+    silenced,
 )
 from envs.arena_world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 from envs.targets import place_code, shortest, squared_distances
-from rnn_pathint.integrator import silenced
 from rnn_pathint.settings import Surround
 
 LAYERS = ("g", "unconstrained")  # grown from the same noise, with and without non-negativity

@@ -6,9 +6,9 @@ g₀ = E p(x₀),  gₜ = f(J gₜ₋₁ + B vₜ),  outputs W gₜ,  with no bi
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from cogmaps.modeling import Silence, State
+from cogmaps.modeling import Silence, State, silenced
 from envs.arena_world import ArenaSpec
-from rnn_pathint.integrator import Integrator, silenced
+from rnn_pathint.integrator import Integrator
 from rnn_pathint.readout import Readout
 from rnn_pathint.recurrence import ACTIVATIONS, Activation, unroll
 from rnn_pathint.settings import Cells, Penalties, Senses, Targets

@@ -13,9 +13,10 @@ def print_summary(evaluation: "Evaluation | None") -> None:
         return
     judged = {verdict.metric: verdict for verdict in evaluation.verdicts}
     headlines = [name for name in evaluation.metrics if name in HEADLINES]
+    width = max([31, *map(len, judged)])
     for name in dict.fromkeys([*judged, *headlines]):
         claim = f"  {judged[name].condition:<8} {judged[name].word}" if name in judged else ""
-        print(f"{name:<31} {show(evaluation.metrics.get(name)):>10}{claim}")
+        print(f"{name:<{width}} {show(evaluation.metrics.get(name)):>10}{claim}")
     if not judged and not headlines and "type" in evaluation.cells:
         for kind, count in evaluation.cells["type"].value_counts().items():
             print(f"{kind!s:<32}{count:>10}")

@@ -60,6 +60,9 @@ class Probe(ABC):
     model_class: ClassVar[type] = Model
     has_untrained_control = True  # not where training itself is the experiment
 
+    def check(self, world: Any) -> None:  # noqa: B027 (most settings suit any world)
+        """Refuse, before training, settings that this world cannot meet."""
+
     @abstractmethod
     def measure(self, recording: Recording) -> Findings:
         """Numbers from one recording."""
@@ -90,5 +93,6 @@ def check_probes(nodes: Mapping[str, Mapping[str, Any]], world: World, model: Mo
         elif not isinstance(model, probe.model_class):
             cause = f"needs a {probe.model_class.__name__}, and {type(model).__name__} is none"
         else:
+            probe.check(world)
             continue
         raise UserError(f"the probe {name} {cause}. Choose others with probe=[...]")

@@ -86,7 +86,13 @@ class LongWalk:
             self.n_worlds if world.fixed_symbols is None else min(self.n_worlds, world.n_rooms)
         )
         walk, graphs = world.walks_on(graph, n_worlds, length, rng), [graph] * n_worlds
-        return record(model, walk, graphs, world.spec.n_symbols, device, keep_layers=True)
+        recording = record(model, walk, graphs, world.spec.n_symbols, device, keep_layers=True)
+        if world.is_revealed:  # a place cell then has no look-alikes to tell apart
+            recording.sessions = [
+                {name: replace(session, symbols=None) for name, session in layers.items()}
+                for layers in recording.sessions
+            ]
+        return recording
 
 
 @torch.no_grad()

@@ -14,6 +14,7 @@ from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes
 from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
 from cogmaps.modeling import Model, Subjects
+from cogmaps.modeling.agents import Navigators
 from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
 from cogmaps.tracking import Tracker
@@ -99,5 +100,8 @@ def _preface(run: Run) -> Preface:
     if isinstance(run.model, Subjects):
         facts["Training"] = facts["Training"].replace("walks a batch", "subjects a group")
         facts["Evaluation"] = "Tests with frozen weights, after each block of trials."
+    if isinstance(run.model, Navigators):
+        facts["Training"] = facts["Training"].replace("walks a batch", "agents a group")
+        facts["Evaluation"] = "An update is a trial. Tests come after it, with frozen weights."
     title = config.experiment.name or name
     return Preface(title, facts, record, dump_config(config), "trained", config.experiment)

@@ -14,6 +14,7 @@ from cogmaps.modeling.contract import (
     full_precision,
     is_at_hand,
     known_layers,
+    silenced,
 )
 from cogmaps.modeling.fusion import Gaussian, fuse
 from cogmaps.modeling.state_graphs import Edges, Plan, StateGraphModel
@@ -40,4 +41,5 @@ __all__ = [
     "fuse",
     "is_at_hand",
     "known_layers",
+    "silenced",
 ]

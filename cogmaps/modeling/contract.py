@@ -37,6 +37,10 @@ def known_layers(silence: Silence | None, *layers: str) -> Silence:
     return silence or {}
 
 
+def silenced(x: Tensor, silence: Silence, layer: str = "g") -> Tensor:
+    return x.masked_fill(silence[layer], 0) if layer in silence else x
+
+
 @dataclass
 class Output:
     # On a graph, (batch, time, symbol) log-probabilities, made before the symbol is seen.
@@ -56,6 +60,7 @@ class Model(nn.Module, ABC):
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
     # A model that learns across worlds is evaluated in new ones; the other kind, on new walks.
     learns: ClassVar[Literal["across_worlds", "one_world"]] = "across_worlds"
+    sees_nodes: ClassVar[bool] = False  # on a graph, its observation is the node's own number
     span = 1  # cutting a walk at multiples of this many steps changes no result
     knows_symbols = False  # it has weights for what the world's named symbols mean
 

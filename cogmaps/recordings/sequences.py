@@ -14,7 +14,7 @@ from cogmaps.recordings.reading import naming
 from cogmaps.recordings.sources import Table
 from envs.base import World
 from envs.batch import NEW_SEQUENCE, Batch, Inputs, Spec
-from envs.graph import MAX_ACTIONS, MAX_NODES
+from envs.graph import MAX_ACTIONS, MAX_SYMBOLS
 from envs.text import UnreadableError, natural_order, read_text
 
 MAX_BYTES = 100_000_000
@@ -58,7 +58,7 @@ class Sequences(World):
             for column in () if exact_labels else self.table.columns:
                 _check_spelling(self.table[column], wanted[column])
             self.is_start = _starts(self.table)
-            self.symbols, names = _numbered(self.table["observation"], MAX_NODES)
+            self.symbols, names = _numbered(self.table["observation"], MAX_SYMBOLS)
             into = _actions_into(self.table, self.is_start, action_is)
             actions, action_names = _numbered(into[~self.is_start], MAX_ACTIONS)
             self.n_trained = len(self.table) - int(held_out * len(self.table))

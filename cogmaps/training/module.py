@@ -12,11 +12,13 @@ from cogmaps.building import build_schedule
 from cogmaps.errors import UserError
 from cogmaps.loading import Run
 from cogmaps.modeling import FittedModel, GradientModel, Metrics, State
+from cogmaps.modeling.agents import Navigators
 from cogmaps.runtime import Stream, generator, torch_stream
 from cogmaps.training.optimizing import build_optimizer, prepare_step
 from cogmaps.training.ranks import Ranks
 from cogmaps.training.update import take_step
-from envs.batch import AnyBatch
+from envs.batch import AnyBatch, Batch
+from envs.closed_loop import ClosedLoop
 from envs.stream import batches
 
 NEVER = 2**62
@@ -49,6 +51,8 @@ class Learner(lightning.LightningModule):
         self.compiled = torch.compile(self.model.forward, dynamic=False) if compiles else None
 
     def train_dataloader(self) -> Iterator[AnyBatch]:
+        if isinstance(self.model, Navigators):  # they make their own experience
+            return itertools.repeat(Batch((torch.empty(0),), ()))
         if isinstance(self.model, FittedModel):
             rng, schedule = generator(self.config.seed, Stream.WALKS), self.schedule
             walks = self.world.sample(schedule.batch_size, schedule.longest_walk, rng)
@@ -58,7 +62,7 @@ class Learner(lightning.LightningModule):
         )
 
     def transfer_batch_to_device(self, batch: AnyBatch, device: torch.device, _: int) -> AnyBatch:
-        return batch.to(device)
+        return batch.to(device) if batch.columns else batch
 
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         if isinstance(self.model, GradientModel):
@@ -71,14 +75,17 @@ class Learner(lightning.LightningModule):
 
     def training_step(self, batch: AnyBatch) -> dict[str, Any] | None:
         step, settings = self.global_step, self.config.trainer
-        # Each new length would be compiled anew, so growing chunks are left as they are.
-        is_full = self.schedule.length_at(step) == self.schedule.chunk_length
-        forward = self.compiled if self.compiled and is_full else self.model
         key = self.config.seed, Stream.UPDATE, self.ranks.rank, step
         with torch_stream(*key, device=self.device):
-            terms, self.carry = take_step(
-                self.model, forward, batch, self.carry, self.schedule, step
-            )
+            if isinstance(self.model, Navigators) and isinstance(self.world, ClosedLoop):
+                terms = self.model.live(self.world, step, generator(*key, 0))
+            else:
+                # Each new length would be compiled anew, so growing chunks are left as they are.
+                is_full = self.schedule.length_at(step) == self.schedule.chunk_length
+                forward = self.compiled if self.compiled and is_full else self.model
+                terms, self.carry = take_step(
+                    self.model, forward, batch, self.carry, self.schedule, step
+                )
         now = torch.where(terms["loss"].isfinite(), NEVER, step + 1)
         self.diverged_at = torch.minimum(self.diverged_at, now)
         is_logged = (step + 1) % settings.log_every == 0 or step + 1 == settings.max_steps

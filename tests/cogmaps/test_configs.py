@@ -55,7 +55,7 @@ def one_step(settings, run_dir, accelerator, n_steps=1):
         f"run_dir={run_dir}",
         f"trainer.accelerator={accelerator}",
         f"trainer.max_steps={n_steps}",
-        *["data.batch_size=4"] * ("_paper" in settings[0]),
+        *["data.batch_size=4"] * ("_paper" in settings[0] or "maze" in " ".join(settings)),
     ]
     assert main(["train", *settings, *fixed, "evaluate=false"]) == 0
     return float(Path(run_dir, "metrics.csv").read_text().splitlines()[1].split(",")[1])
@@ -66,7 +66,8 @@ def test_every_config_takes_a_step(settings):
     # Two, because a layer that starts at zero hides the one before it from the first gradient.
     off_centre = ["world.motion.start=[0.1,0.1]"] * ("rnn_coordinates_paper" in settings[0])
     loss = one_step([*settings, *off_centre], "run", "cpu", n_steps=2)  # the centre's cue is zero
-    assert loss == 0 if "hand_built" in settings[0] else 0 < loss < 100
+    can_be_perfect = "_target_: classic" in Path("run/config.yaml").read_text()
+    assert loss == 0 if "hand_built" in settings[0] else 0 < loss + can_be_perfect < 100
     for optimizer in torch.load("run/checkpoints/last.ckpt", weights_only=True)["optimizer_states"]:
         moments = (
             s.get("exp_avg", s.get("square_avg")) for s in optimizer.get("state", {}).values()
@@ -141,7 +142,7 @@ def test_a_run_resumes_and_is_evaluated_on_cuda(train):
         (["-m", "seed=0,1", "maximize=a", "evaluate=false"], "Leave out evaluate=false"),
         (["-m", "hydra/launcher=submitit_slurm", "hydra.launcher.nodes=2"], "one task on one node"),
         (["world.sides=[]"], "at least 1"),
-        (["world.sides=[500]"], "limit is 5,000"),
+        (["world.sides=[500]"], "limit is 10,000"),
         (["model._target_=no.Such"], "cannot be imported"),
         (
             ["model=rnn_place"],
@@ -205,7 +206,8 @@ def metrics_of(request, root):
     def metrics_of(config):
         target, task = config.model._target_, config.world._target_.rpartition(".")[2]
         runs = {"PatternFormation": "patterns_run", "pathint": "arena_run", "cscg": "cscg_run"}
-        if {"reward", "rooms", "objects", "walls"} & set(config.probe) or "Modular" in target:
+        costly = {"reward", "rooms", "objects", "walls", "learned_states"} & set(config.probe)
+        if costly or "Modular" in target or target.startswith("classic"):
             # Each would need a run of its own. A misspelt name is null in the stored result.
             stored = json.loads((root / f"docs/results/{config.experiment.name}.json").read_text())
             return {name for name, values in stored["metrics"].items() if set(values) != {None}}

@@ -150,10 +150,10 @@ HEADER = "source,action,target"
         (f"{HEADER},symbol\na,x,a,p\na,y,a,q", "second symbol"),
         (f"{HEADER},x,y\na,x,b,0,0\nb,x,a,1,", "'b' lacks x or y"),
         (f'{HEADER},x,y\na,x,a,"1,234",0', "a thousand or a decimal"),
-        pytest.param(("." * 100 + "\n") * 100, "5,000 nodes", id="large map"),
+        pytest.param(("." * 101 + "\n") * 100, "10,000 nodes", id="large map"),
         pytest.param(
-            "\n".join([HEADER, *(f"{i},x,{i}" for i in range(6000))]),
-            "5,000 nodes",
+            "\n".join([HEADER, *(f"{i},x,{i}" for i in range(11000))]),
+            "10,000 nodes",
             id="large table",
         ),
         pytest.param(b"#" * 17_000_000, "16 MB", id="large file"),

@@ -92,5 +92,5 @@ def test_only_planes_have_equal_moves():
 
 @pytest.mark.parametrize("kind", [Square, Torus, Hexagonal, Ring, Line])
 def test_a_huge_world_is_refused_before_it_is_built(kind):
-    with pytest.raises(WorldError, match="limit is 5,000"):
+    with pytest.raises(WorldError, match="limit is 10,000"):
         kind([10**9])

@@ -7,7 +7,7 @@ import numpy as np
 from hydra.utils import get_class
 
 from cogmaps import catalogue
-from cogmaps.modeling import FittedModel, GradientModel
+from cogmaps.modeling import GradientModel, SelfUpdatingModel
 from cogmaps.overrides import compose_config
 
 # A model and a world of each kind.
@@ -17,6 +17,8 @@ PARTNERS = {
     "sequences": ("cscg", None),
     "task": ("slots", "loop"),
     "conditioning": ("cortico_hippocampal", "delay_conditioning"),
+    "water_maze": ("goal_cells", "water_maze"),
+    "plus_maze": ("place_and_response", "plus_maze"),
 }
 FILES = {"file": "maze.txt", "track": "track.csv", "sequences": "sequences.csv"}
 FILES["protocol"] = "protocol.yaml"
@@ -29,7 +31,9 @@ def model_class(name):
 
 MODELS = list(catalogue.options("model"))
 GRADIENT_MODELS = [name for name in MODELS if issubclass(model_class(name), GradientModel)]
-STEPPING_MODELS = [name for name in MODELS if not issubclass(model_class(name), FittedModel)]
+STEPPING_MODELS = [
+    name for name in MODELS if issubclass(model_class(name), GradientModel | SelfUpdatingModel)
+]
 
 
 def with_a_world(model):

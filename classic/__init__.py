@@ -1,0 +1,1 @@
+"""Hand-wired and local-rule models: predictive maps, navigation, circuits and memories."""

@@ -1,0 +1,1 @@
+"""Agents that find a goal with place cells, head-direction cells or grid cells."""

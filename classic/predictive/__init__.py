@@ -1,0 +1,1 @@
+"""Maps of where a walk on a graph will go."""

@@ -1,0 +1,1 @@
+"""Probes of predictive maps, and of planning on graphs."""

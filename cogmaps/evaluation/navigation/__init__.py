@@ -1,0 +1,1 @@
+"""Probes of agents that choose their own moves."""

@@ -1,0 +1,140 @@
+"""Agents that choose their own moves, and how they are taken through a trial."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import torch
+
+from cogmaps.modeling.contract import Metrics, Model, Output, Silence, State
+from cogmaps.modeling.state_graphs import Floats, Ints
+from cogmaps.modeling.stored import to_arrays, to_tensors
+from envs.closed_loop import Animals, Array, ClosedLoop, Options
+
+N_KEPT = 10  # agents of each group whose paths are stored
+
+
+class Agent(ABC):
+    """Many agents of one kind, each with its own weights. `rows` are the ones still in the trial,
+    and the other arguments have an entry for each of those.
+
+    Every NumPy array among its attributes is saved with the run.
+    """
+
+    def begin(self, observations: Array) -> None:  # noqa: B027
+        """A trial starts, for all."""
+
+    @abstractmethod
+    def act(self, rows: Ints, observations: Array, rng: np.random.Generator) -> Array: ...
+
+    def learn(self, rows: Ints, before: Array, rewards: Floats, after: Array) -> None:  # noqa: B027
+        """After each step of a trial in training."""
+
+    def rest(self, observations: Array, rewards: Floats, rng: np.random.Generator) -> None:  # noqa: B027
+        """After such a trial, for all, with each one's total reward."""
+
+    def directions(self, points: Floats, rng: np.random.Generator) -> Floats | None:
+        """(agent, point, xy): the way that each would go from each point, if that is defined."""
+        return None
+
+    def values(self, points: Floats) -> Floats | None:
+        """(agent, point), if it has a map of value."""
+        return None
+
+
+class VectorAgent(Agent):
+    """Its `directions` are whole vectors to the goal."""
+
+    largest_scale: float
+
+
+class Trial(NamedTuple):
+    scores: dict[str, Floats]  # (agent,)
+    places: Floats  # (1 + step, agent, xy), NaN after an agent's own end
+    rewards: Floats
+
+
+def run_trial(
+    agent: Agent, animals: Animals, options: Options, rng: np.random.Generator, learning: bool
+) -> Trial:
+    """Without `learning`, the agent is left as it was."""
+    agent = agent if learning else copy.deepcopy(agent)
+    options = options | {"test": not learning}
+    seen = animals.reset(seed=int(rng.integers(2**63)), options=options)[0]
+    agent.begin(seen)
+    actions = np.zeros(animals.action_space.shape or (), animals.action_space.dtype)
+    places, total = [seen[:, :2].astype(np.float32)], np.zeros(animals.num_envs)
+    while len(rows := np.flatnonzero(~animals.is_over)):
+        before = seen[rows]
+        actions[rows] = agent.act(rows, before, rng)
+        seen, rewards = animals.step(actions)[:2]
+        total += rewards
+        if learning:
+            agent.learn(rows, before, rewards[rows], seen[rows])
+        places.append(np.full_like(places[0], np.nan))
+        places[-1][rows] = seen[rows, :2]
+    if learning:
+        agent.rest(animals.afterwards(), total, rng)
+    return Trial(animals.scores(), np.stack(places), total)
+
+
+class Navigators(Model):
+    """A model and its controls, as agents by name. Each meets the same starts and goals. They stay
+    on the host, and an update is one trial."""
+
+    world_kinds: ClassVar[tuple[str, ...]] = ("water_maze",)
+    learns = "one_world"
+
+    def __init__(self, agents: dict[str, Agent]) -> None:
+        super().__init__()
+        self.agents = agents
+        # For each name and trial: the scores, and some (step, xy) paths from each group.
+        self.scores: dict[str, list[dict[str, Floats]]] = {name: [] for name in agents}
+        self.paths: dict[str, list[list[list[Floats]]]] = {name: [] for name in agents}
+
+    def live(self, world: ClosedLoop, step: int, rng: np.random.Generator) -> Metrics:
+        """The loss is the share of the first name's agents that went unrewarded."""
+        terms: Metrics = {}
+        animals = world.vector_env()
+        kept = np.arange(world.n_agents).reshape(len(world.groups), -1)[:, :N_KEPT]
+        for name, agent in self.agents.items():
+            own = copy.deepcopy(rng)
+            trial = run_trial(agent, animals, {"trial": step}, own, learning=True)
+            for test, options in world.tests.items():
+                tested = run_trial(agent, animals, options | {"trial": step}, own, learning=False)
+                trial.scores.update({f"{test}_{k}": x for k, x in tested.scores.items()})
+            self.scores[name].append(trial.scores)
+            is_on = np.isfinite(trial.places[..., 0])
+            self.paths[name].append(
+                [[trial.places[is_on[:, k], k] for k in group] for group in kept]
+            )
+            terms.setdefault("loss", torch.tensor((trial.rewards <= 0).mean()))
+            terms[f"{name}_steps"] = torch.tensor(is_on.sum(axis=0).mean() - 1)
+        return terms
+
+    def initial_state(self, batch_size: int) -> State:
+        return {}
+
+    def forward(self, inputs: Any, state: State, silence: Silence | None = None) -> Output:
+        raise TypeError("agents take no given walk. Pass one of `agents` to `run_trial`")
+
+    def get_extra_state(self) -> Any:
+        arrays = {name: _arrays(agent) for name, agent in self.agents.items()}
+        return to_tensors({"arrays": arrays, "scores": self.scores, "paths": self.paths})
+
+    def set_extra_state(self, state: Any) -> None:
+        state = to_arrays(state)
+        for name, agent in self.agents.items():
+            stored = state["arrays"].get(name, {})
+            if any(
+                key not in stored or stored[key].shape != x.shape
+                for key, x in _arrays(agent).items()
+            ):
+                raise RuntimeError("the stored agents are of another size")
+            vars(agent).update(stored)
+        self.scores, self.paths = state["scores"], state["paths"]
+
+
+def _arrays(agent: Agent) -> dict[str, Array]:
+    return {key: x for key, x in vars(agent).items() if isinstance(x, np.ndarray)}

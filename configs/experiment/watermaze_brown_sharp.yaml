@@ -1,0 +1,20 @@
+# @package _global_
+# Turn cells learn a fixed platform, but not a random one, and not if linear.
+defaults:
+  - override /model: brown_sharp
+  - override /world: water_maze_random
+
+experiment:
+  name: watermaze_brown_sharp
+  finding: With turn cells for each place and heading, latency falls for a fixed platform and not for a random one. Two turn cells that add place and heading fail.
+  source: Brown and Sharp (1995), Simulation of spatial learning in the Morris water maze
+
+expect:
+  turn_cells/fixed/latency_ratio: {max: 0.35}
+  turn_cells/random/latency_ratio: {min: 0.7}
+  linear/fixed/latency_ratio: {min: 0.7}
+  turn_cells/fixed/late_latency: {}
+  linear/fixed/late_latency: {}
+  turn_cells/fixed/alignment: {}
+  linear/fixed/alignment: {}
+  turn_cells/fixed/probe_time_near: {}
