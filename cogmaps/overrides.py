@@ -58,6 +58,9 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
         try:
             override = OverridesParser.create().parse_override(argument)
         except HydraException:
+            if bound := re.fullmatch(r"\+*expect\.(.*/.*)\.(min|max)", key):
+                line = f"++expect={{{bound[1]}:{{{bound[2]}:{value}}}}}"
+                raise UserError(f"Hydra takes no / in a dotted key. Write '{line}'") from None
             raise UserError(
                 f"cannot read {argument!r}. Write KEY=VALUE, and quote odd characters for Hydra "
                 "as well as the shell, as in 'KEY=\"a=b\"'"

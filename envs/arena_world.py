@@ -25,6 +25,7 @@ class ArenaSpec:
 
     arena: Arena
     kind: str = "arena"
+    dt: float = Motion().dt  # seconds a step
 
 
 class ArenaWorld(World):
@@ -40,7 +41,7 @@ class ArenaWorld(World):
     ) -> None:
         self.arena, self.source, self.trial_length = arena, source, trial_length or 0
         self.bin_size = float(np.clip(bin_size, *arena.size.max() / np.array([128, 32])))
-        self.spec = ArenaSpec(arena)
+        self.spec = ArenaSpec(arena, dt=source.dt)
         self.trained_on: dict[
             object, float
         ] = {}  # a track's origin -> the share of it, from its start

@@ -26,7 +26,7 @@ MAX_AGENTS = 5_000
 class Animals(VectorEnv[Array, Array, Array]):
     """Many animals, each in its own copy of the task. An episode is a trial, and each reset begins
     the next one, unless `options` has its number as "trial". An animal that has finished waits,
-    with no reward, until it is reset: alone by "reset_mask", or with the others."""
+    with no reward or flag, until it is reset: alone by "reset_mask", or with the others."""
 
     metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.DISABLED}  # noqa: RUF012
 
@@ -50,6 +50,8 @@ class Animals(VectorEnv[Array, Array, Array]):
         super().reset(seed=seed)
         options = options or {}
         rows = np.flatnonzero(options.get("reset_mask", np.ones(self.num_envs)))
+        if seed is not None or (self.trial < 0).all():
+            self.key = int(self.np_random.integers(2**63))
         self.trial[rows] = options.get("trial", self.trial[rows] + 1 if seed is None else 0)
         self.steps[rows], self.ended[rows] = 0, False
         self.begin(rows, options)
@@ -64,7 +66,8 @@ class Animals(VectorEnv[Array, Array, Array]):
         rows, rewards = np.flatnonzero(~self.is_over), np.zeros(self.num_envs)
         rewards[rows], self.ended[rows] = self.move(rows, actions[rows])
         self.steps[rows] += 1
-        return self.observations(), rewards, self.ended.copy(), self.is_over & ~self.ended, {}
+        is_last = self.is_over & np.isin(np.arange(self.num_envs), rows)
+        return self.observations(), rewards, is_last & self.ended, is_last & ~self.ended, {}
 
     @abstractmethod
     def begin(self, rows: Ints, options: Options) -> None: ...
@@ -111,7 +114,9 @@ class ClosedLoop(World):
 
     groups: tuple[str, ...]
     group_size = 1
-    key = 0  # it fixes whatever the task draws for each animal
+    key: int | None = (
+        None  # it fixes what the task draws for each animal; or else a reset's seed does
+    )
     tests: ClassVar[dict[str, Options]] = {}  # trials with no learning, after each one with it
 
     @property

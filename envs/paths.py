@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.arena import Floats
+from envs.arena import Arena, Floats
 
 
 class Paths(NamedTuple):
@@ -30,3 +30,21 @@ class PathSource(ABC):
     def session(self, n_walks: int, length: int, rng: np.random.Generator) -> Paths:
         """At most `n_walks`, none of which shares a step with another."""
         return self.draw(n_walks, length, rng)
+
+
+class Shuttling(PathSource):
+    """To and fro along x through the middle of an arena, at the pace of another source."""
+
+    def __init__(self, arena: Arena, like: PathSource) -> None:
+        self.arena, self.dt, self.mean_step = arena, like.dt, like.mean_step
+
+    def describe(self) -> str:
+        return f"runs along a track, {self.mean_step:.3g} a step"
+
+    def draw(self, n_walks: int, length: int, rng: np.random.Generator) -> Paths:
+        (left, bottom), (width, height) = self.arena.low, self.arena.size
+        run = rng.uniform(0, 2 * width, (n_walks, 1)) + self.mean_step * np.arange(1 + length)
+        past = run % (2 * width) - width  # the far end
+        x = left + width - abs(past)
+        positions = np.stack([x, np.full_like(x, bottom + height / 2)], axis=-1)
+        return Paths(positions, np.where(past > 0, np.pi, 0))

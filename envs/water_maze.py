@@ -149,9 +149,9 @@ class Swimmers(Animals):
         maze, rng, n = self.maze, self.np_random, len(rows)
         site, before = (x[rows] for x in self.visits(self.trial))
         is_drawn = (self.stay[rows] > 0) | (maze.platform is None)
-        self.goal[rows] = maze.platform or 0
+        self.goal[rows], key = maze.platform or 0, self.key if maze.key is None else maze.key
         for k in np.unique(site[is_drawn]):
-            own, draws = rows[is_drawn & (site == k)], np.random.default_rng([maze.key, k])
+            own, draws = rows[is_drawn & (site == k)], np.random.default_rng([key, k])
             self.goal[own] = maze.anywhere(self.num_envs, draws, maze.sites)[own]
         is_free = maze.starts is None or options.get("anywhere", False)
         starts = (

@@ -4,6 +4,8 @@ import torch
 from einops import rearrange, repeat
 from torch import Tensor, nn
 
+from cogmaps.modeling.rules import competitive
+
 
 class Competitive(nn.Module):
     """In each patch the most excited unit fires alone. Its synapses from active inputs grow (LTP),
@@ -34,5 +36,5 @@ class Competitive(nn.Module):
     def learn(self, x: Tensor, code: Tensor, rate: float) -> None:
         rows = repeat(self._winners(code), "s 1 patch -> s patch i", i=x.shape[-1])
         old = self.weights.gather(1, rows)
-        new = old + rate * nn.functional.normalize(x, dim=-1) * (old > 0)
-        self.weights.scatter_(1, rows, nn.functional.normalize(new, dim=-1))
+        growth = rate * nn.functional.normalize(x, dim=-1) * (old > 0)
+        self.weights.scatter_(1, rows, competitive(old, growth))

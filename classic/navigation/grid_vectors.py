@@ -6,7 +6,7 @@ over a far longer distance. Cells that share a phase along one axis are pooled.
 
 import math
 from abc import abstractmethod
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from einops import rearrange
@@ -22,6 +22,13 @@ AXES = pointing(np.array([0, np.pi / 3]))  # (axis, xy)
 N_PHASES = 20
 MAX_TICKS = 100_000  # along an axis
 RECOGNISED = 0.9  # the share of its drive at the goal at which the goal's place cell fires
+
+
+class Wired(NamedTuple):
+    """It follows from the settings, so it is not saved."""
+
+    weights: np.ndarray
+    distances: Floats
 
 
 class GridNavigator(VectorAgent):
@@ -80,7 +87,7 @@ class DistanceCells(GridNavigator):
     def __init__(self, spec: PoolSpec, scales: Floats, spikes: float, resolution: float) -> None:
         super().__init__(spec, scales, spikes, resolution)
         readout = self.first + np.arange(0, self.extent + resolution, resolution)
-        self.wiring = self.tuning(readout).T, readout  # a tuple: it is not learned, so not saved
+        self.wiring = Wired(self.tuning(readout).T, readout)
 
     def offsets(self, here: Floats, there: Floats) -> Floats:
         weights, readout = self.wiring
@@ -100,7 +107,7 @@ class LookAhead(GridNavigator):
         n = math.ceil(self.extent / resolution)
         swept = resolution * np.arange(-n, n + 1)
         turns = np.exp(2j * np.pi * swept / scales[:, None]).astype(np.complex64)
-        self.wiring = turns, swept
+        self.wiring = Wired(turns, swept)
 
     def offsets(self, here: Floats, there: Floats) -> Floats:
         turns, swept = self.wiring

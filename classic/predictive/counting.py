@@ -10,7 +10,7 @@ from torch import Tensor
 from cogmaps.modeling import Metrics, Output, Silence, State, known_layers, silenced
 from cogmaps.modeling.maps import PredictiveMap
 from cogmaps.modeling.state_graphs import Ints
-from cogmaps.modeling.stored import to_arrays, to_tensors
+from cogmaps.modeling.stored import packed, unpacked
 from cogmaps.modeling.successor import count_steps, over_actions, transitions
 from envs.batch import Batch, Inputs, Spec
 
@@ -66,10 +66,10 @@ class Counting(PredictiveMap):
 
     def get_extra_state(self) -> dict[str, Any]:
         steps = self.by_action.tocoo()
-        return dict(to_tensors({"count": steps.data, "step": np.stack([steps.row, steps.col])}))
+        return dict(packed({"count": steps.data, "step": np.stack([steps.row, steps.col])}))
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        arrays = to_arrays(state)
+        arrays = unpacked(state)
         if (arrays["step"].max(axis=1, initial=0) >= self.by_action.shape).any():
             raise RuntimeError("the stored counts are of another world")
         steps = arrays["count"], tuple(arrays["step"])

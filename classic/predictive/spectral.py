@@ -48,10 +48,10 @@ class Spectral(Counting, SpectralMap):
     def layers(self) -> dict[str, Floats]:
         return {"eigenvectors": self.spectrum[1][:, 1 : 1 + self.n_eigenvectors]}
 
-    def nearness(self, goals: Ints, weighted: bool = True) -> Floats:
+    def nearness(self, goals: Ints) -> Floats:
         """M(s, g) ∝ Σ φ(s) φ(g) / (1 - γλ) (Baram et al. 2018)."""
         values, codes = (x[..., : self.code_size] for x in self.spectrum)
-        weights = 1 / (1 - self.discount * values) if weighted else np.ones_like(values)
+        weights = 1 / (1 - self.discount * values)
         near = einsum(codes * weights, codes[goals], "node k, goal k -> node goal")
         return np.where(abs(near) > ROUNDING * abs(near).max(axis=0), near, 0)
 

@@ -11,7 +11,7 @@ from analysis.rate_maps import Floats, arena_space
 from analysis.session import Session
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import LongWalk, Recording, passes
-from cogmaps.modeling import ArenaModel, Model, Silence
+from cogmaps.modeling import ArenaModel, Model, Output, Silence
 from envs.arena_world import ArenaWorld
 from envs.batch import ArenaBatch
 
@@ -23,7 +23,7 @@ MAX_STEPS = 1_000_000  # in a session
 class Exploration(LongWalk):
     """One session: on a graph, a long walk. In an arena, as many trials as cross each bin
     `visits_per_node` times, joined end to end, of which `max_length` steps are kept, or five for
-    each bin if that is more."""
+    each bin if that is more. A model with several contexts has a session in up to `n_worlds`."""
 
     def __call__(
         self, model: Model, world: Any, rng: np.random.Generator, device: torch.device
@@ -33,15 +33,21 @@ class Exploration(LongWalk):
         distance = self.visits_per_node * world.arena.floor.area / world.bin_size
         n_steps = min(max(distance / world.source.mean_step, self.min_length), MAX_STEPS)
         length = world.trial_length
-        trials = world.batch(world.source.session(math.ceil(n_steps / length), length, rng))
-        n_bins = round(world.arena.floor.area / world.bin_size**2)
-        sessions = record_session(model, world, trials, device, max(self.max_length, 5 * n_bins))
-        if not all(np.isfinite(session.counts).all() for session in sessions.values()):
-            raise UserError(
-                f"the model's activity overflows within {length} steps, so it has no maps. "
-                "Lower world.trial_length"
-            )
-        return Recording([sessions], world=world)
+        n_kept = max(self.max_length, 5 * round(world.arena.floor.area / world.bin_size**2))
+        recording = Recording(world=world)
+        n_contexts = model.n_contexts if isinstance(model, ArenaModel) else 1
+        for context in range(min(self.n_worlds, n_contexts)):
+            if context and isinstance(model, ArenaModel):
+                model.enter(world.arena, context)
+            trials = world.batch(world.source.session(math.ceil(n_steps / length), length, rng))
+            sessions = record_session(model, world, trials, device, n_kept)
+            if not all(np.isfinite(session.counts).all() for session in sessions.values()):
+                raise UserError(
+                    f"the model's activity overflows within {length} steps, so it has no maps. "
+                    "Lower world.trial_length"
+                )
+            recording.sessions.append(sessions)
+        return recording
 
 
 SESSION = Exploration(visits_per_node=30, min_length=2_000, max_length=20_000)
@@ -84,6 +90,18 @@ def record_trials(
             located[rows, 1:][:, steps] = found.where(sound, np.nan).cpu()
     behaviour = {"positions": positions, "starts": starts, "predictions": located[:, 1:]}
     return Recording(behaviour={k: x.numpy() for k, x in behaviour.items()}, world=world)
+
+
+def whole_output(model: Model, walks: ArenaBatch, device: torch.device) -> Output:
+    """Every step of every walk, on the host, with no state."""
+    shape, whole = walks.inputs.headings.shape, Output(torch.empty(0), {}, {})
+    predictions: dict[str, torch.Tensor] = {}
+    for rows, steps, output in passes(model, walks, device):
+        pairs = [(predictions, {"": output.predictions}), (whole.layers, output.layers)]
+        for kept, parts in [*pairs, (whole.extras, output.extras)]:
+            for name, x in parts.items():
+                kept.setdefault(name, torch.empty(*shape, *x.shape[2:]))[rows, steps] = x.cpu()
+    return replace(whole, predictions=predictions[""])
 
 
 def record_session(

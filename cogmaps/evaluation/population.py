@@ -2,7 +2,9 @@
 
 import importlib.util
 import math
+import warnings
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -30,13 +32,17 @@ class Population(SessionProbe):
 
     def __init__(
         self,
-        topology: bool = False,
+        topology: bool | Literal["if_installed"] = False,
         visits_per_node: PositiveInt = 30,
         min_length: Length = 2_000,
         max_length: Length = 20_000,
     ) -> None:
         if topology and importlib.util.find_spec("ripser") is None:
-            raise UserError(f"probe.population.topology needs an extra: {install('topology')}")
+            missing = f"probe.population.topology needs an extra: {install('topology')}"
+            if topology is True:
+                raise UserError(missing)
+            warnings.warn(missing, stacklevel=1)
+            topology = False
         self.protocol = Exploration(visits_per_node, min_length, max_length)
         self.topology = topology
 
@@ -75,7 +81,10 @@ class Population(SessionProbe):
                 )
                 findings.details[f"{layer}, {group}"] = found
         if shapes:
-            findings.tables["topology"] = pd.DataFrame(shapes)
+            table = findings.tables["topology"] = pd.DataFrame(shapes)
+            for kind in ("ring", "torus"):
+                shares = (table["shape"] == kind).groupby(table["layer"]).mean()
+                findings.metrics |= {f"{layer}/{kind}": share for layer, share in shares.items()}
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

@@ -1,4 +1,4 @@
-"""The same units in two fresh worlds, or in two recordings."""
+"""The same units in two fresh worlds, in two contexts of an arena, or in two recordings."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -15,15 +15,16 @@ from analysis.correlation import map_correlation
 from analysis.grids import GridMethod
 from analysis.realignment import realignment
 from analysis.remapping import Tested, grid_at_place_peak, grid_readings, remapping
+from cogmaps.evaluation.arena_protocols import Exploration
 from cogmaps.evaluation.cells import Shuffles
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
-from cogmaps.evaluation.protocols import Length, LongWalk, Recording
+from cogmaps.evaluation.protocols import Length, Recording
 
 MIN_PAIRS = 10  # of a grid cell and a place cell
 
 
 class Remapping(SessionProbe):
-    world_kinds = ("graph", "sequences")
+    world_kinds = ("graph", "arena", "sequences")
 
     def __init__(
         self,
@@ -33,7 +34,7 @@ class Remapping(SessionProbe):
         min_length: Length = 2_000,
         max_length: Length = 20_000,
     ) -> None:
-        self.protocol = LongWalk(visits_per_node, min_length, max_length, n_worlds=2)
+        self.protocol = Exploration(visits_per_node, min_length, max_length, n_worlds=2)
         self.grid_method, self.n_shuffles = grid_method, n_shuffles
 
     def measure(self, recording: Recording) -> Findings:

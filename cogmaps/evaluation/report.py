@@ -20,8 +20,8 @@ CONTROLS = (
     *("untrained", "shuffled", "node_agent", "edge_agent", "standing_still", "best_readout"),
     *("random", "one_clone", "old_emissions", "actions_alone", "retracing"),
     *("last_symbol", "commonest", "rotated", "clock", "split_half", "ideal", "place_agent"),
-    *("both_ways", "no_walls", "habit", "exact_habit", "stale", "unweighted", "real_waves"),
-    "observations",
+    *("both_ways", "no_walls", "habit", "exact_habit", "stale", "real_waves"),
+    *("observations", "no_cue", "unsensed"),
 )
 THUMBNAIL = 44  # pixels on the longer side, in the cell table
 

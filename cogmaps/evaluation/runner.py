@@ -13,11 +13,12 @@ from cogmaps.evaluation.outputs import Evaluation, write_outputs
 from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes
 from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
-from cogmaps.modeling import Model, Subjects
+from cogmaps.modeling import ArenaModel, Model, Subjects
 from cogmaps.modeling.agents import Navigators
 from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
 from cogmaps.tracking import Tracker
+from envs.arena_world import ArenaWorld
 
 
 def check_metrics(run: Run, names: set[str]) -> None:
@@ -65,6 +66,8 @@ def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
     """A probe's walks depend on the seed and its name, not on the model or the other probes."""
     seed, key = run.config.seed, zlib.crc32(name.encode())
     probe.config = run.config
+    if isinstance(model, ArenaModel) and isinstance(run.world, ArenaWorld):
+        model.enter(run.world.arena)
     device = pick_device(run.config.trainer.accelerator)
     with (
         cpu_threads(run.config.trainer.threads),

@@ -4,22 +4,25 @@ import copy
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
+import cloudpickle
 import numpy as np
 import torch
 
-from cogmaps.modeling.contract import Metrics, Model, Output, Silence, State
+from cogmaps.modeling.contract import Metrics, Model, Output, SettingError, Silence, State
 from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.stored import to_arrays, to_tensors
+from cogmaps.modeling.stored import packed, unpacked
 from envs.closed_loop import Animals, Array, ClosedLoop, Options
 
 N_KEPT = 10  # agents of each group whose paths are stored
+HAS_STATE = (torch.nn.Module, torch.optim.Optimizer)
 
 
 class Agent(ABC):
     """Many agents of one kind, each with its own weights. `rows` are the ones still in the trial,
     and the other arguments have an entry for each of those.
 
-    Every NumPy array among its attributes is saved with the run.
+    Attributes that are arrays, tensors, numbers, containers of those, or torch's modules and
+    optimisers are saved with the run. Any other must not change.
     """
 
     def begin(self, observations: Array) -> None:  # noqa: B027
@@ -99,8 +102,13 @@ class Navigators(Model):
         animals = world.vector_env()
         kept = np.arange(world.n_agents).reshape(len(world.groups), -1)[:, :N_KEPT]
         for name, agent in self.agents.items():
-            own = copy.deepcopy(rng)
+            own, before = copy.deepcopy(rng), _attributes(agent)[1]
             trial = run_trial(agent, animals, {"trial": step}, own, learning=True)
+            if lost := [key for key, x in _attributes(agent)[1].items() if x != before.get(key)]:
+                raise SettingError(
+                    f"the agent {name} changes its attribute {lost[0]}, which cannot be saved. "
+                    "Keep what it learns in arrays, tensors or plain containers"
+                )
             for test, options in world.tests.items():
                 tested = run_trial(agent, animals, options | {"trial": step}, own, learning=False)
                 trial.scores.update({f"{test}_{k}": x for k, x in tested.scores.items()})
@@ -120,21 +128,27 @@ class Navigators(Model):
         raise TypeError("agents take no given walk. Pass one of `agents` to `run_trial`")
 
     def get_extra_state(self) -> Any:
-        arrays = {name: _arrays(agent) for name, agent in self.agents.items()}
-        return to_tensors({"arrays": arrays, "scores": self.scores, "paths": self.paths})
+        agents = {name: _attributes(agent)[0] for name, agent in self.agents.items()}
+        return {"agents": agents, "diary": packed((self.scores, self.paths))}
 
     def set_extra_state(self, state: Any) -> None:
-        state = to_arrays(state)
+        if state["agents"].keys() != self.agents.keys():
+            raise RuntimeError("the stored agents have other names")
         for name, agent in self.agents.items():
-            stored = state["arrays"].get(name, {})
-            if any(
-                key not in stored or stored[key].shape != x.shape
-                for key, x in _arrays(agent).items()
-            ):
-                raise RuntimeError("the stored agents are of another size")
-            vars(agent).update(stored)
-        self.scores, self.paths = state["scores"], state["paths"]
+            for key, stored in state["agents"][name].items():
+                if isinstance(own := vars(agent).get(key), HAS_STATE):
+                    own.load_state_dict(stored)
+                else:
+                    setattr(agent, key, unpacked(stored))
+        self.scores, self.paths = unpacked(state["diary"])
 
 
-def _arrays(agent: Agent) -> dict[str, Array]:
-    return {key: x for key, x in vars(agent).items() if isinstance(x, np.ndarray)}
+def _attributes(agent: Agent) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Those that can be saved, and a picture of each other one by which to tell a change."""
+    saved, others = {}, {}
+    for key, value in vars(agent).items():
+        try:
+            saved[key] = value.state_dict() if isinstance(value, HAS_STATE) else packed(value)
+        except TypeError:
+            others[key] = cloudpickle.dumps(value)
+    return saved, others

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 import torch
 from torch import Tensor, nn
 
+from envs.arena import Arena
 from envs.batch import AnyBatch
 
 State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
@@ -86,6 +87,10 @@ class ArenaModel(Model):
 
     world_kinds = ("arena",)
     learns = "one_world"
+    n_contexts = 1  # environments of one shape that it can tell apart
+
+    def enter(self, arena: Arena, context: int = 0) -> None:
+        """Told where it is about to be recorded, which matters to a model that senses that."""
 
     def locate(self, predictions: Tensor, before: Tensor) -> Tensor:
         """The (batch, time, xy) positions that its predictions stand for. `before` is the last

@@ -51,7 +51,7 @@ class Replanner(PredictiveMap):
 
 class SpectralMap(PredictiveMap):
     @abstractmethod
-    def nearness(self, goals: Ints, weighted: bool = True) -> Floats:
+    def nearness(self, goals: Ints) -> Floats:
         """(node, goal), from the two nodes' codes alone."""
 
     @abstractmethod

@@ -16,7 +16,7 @@ from cogmaps.modeling.agents import Navigators
 from cogmaps.runtime import Stream, generator, torch_stream
 from cogmaps.training.optimizing import build_optimizer, prepare_step
 from cogmaps.training.ranks import Ranks
-from cogmaps.training.update import take_step
+from cogmaps.training.update import late_settings, take_step
 from envs.batch import AnyBatch, Batch
 from envs.closed_loop import ClosedLoop
 from envs.stream import batches
@@ -78,7 +78,8 @@ class Learner(lightning.LightningModule):
         key = self.config.seed, Stream.UPDATE, self.ranks.rank, step
         with torch_stream(*key, device=self.device):
             if isinstance(self.model, Navigators) and isinstance(self.world, ClosedLoop):
-                terms = self.model.live(self.world, step, generator(*key, 0))
+                with late_settings():
+                    terms = self.model.live(self.world, step, generator(*key, 0))
             else:
                 # Each new length would be compiled anew, so growing chunks are left as they are.
                 is_full = self.schedule.length_at(step) == self.schedule.chunk_length

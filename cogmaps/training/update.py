@@ -1,6 +1,7 @@
 """One update's pass and loss, for any model on any device."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -20,6 +21,15 @@ from envs.batch import AnyBatch
 from envs.stream import Schedule
 
 
+@contextmanager
+def late_settings() -> Iterator[None]:
+    """Tells in one line of a fault that only the data can show."""
+    try:
+        yield
+    except SettingError as error:
+        raise UserError(f"bad model settings: {error}") from None
+
+
 def take_step(
     model: Model,
     forward: Callable[[Any, State], Output],
@@ -31,10 +41,8 @@ def take_step(
     """The terms to log, and the state to carry. `forward` is the model, or its compiled pass."""
     model.schedule(step)
     if isinstance(model, FittedModel):
-        try:
+        with late_settings():
             return model.refit(batch, step), {}
-        except SettingError as error:  # one that only the data can show
-            raise UserError(f"bad model settings: {error}") from None
     with torch.set_grad_enabled(isinstance(model, GradientModel)):
         output = forward(batch.inputs, carry or model.initial_state(len(batch.inputs.resets)))
         if isinstance(model, GradientModel):

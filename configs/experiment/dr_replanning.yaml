@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: dr_replanning
-  finding: The default representation gives near-optimal paths to a moved goal, and round a new barrier after a low-rank update. An SR learned on the way to the old goal does neither.
+  finding: The default representation gives near-optimal paths to a moved goal, and round a new barrier after a low-rank update. An SR learned by TD on the way to the old goal does neither, though that policy's exact SR still finds a moved goal.
   source: Piray and Daw (2021), Linear reinforcement learning in planning, grid fields, and cognitive control
 
 expect:

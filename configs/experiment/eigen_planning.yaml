@@ -12,7 +12,7 @@ experiment:
 expect:
   goals_reached: {min: 0.95}
   efficiency: {min: 0.9}
-  unweighted/goals_reached: {max: 0.5}
+  random/goals_reached: {max: 0.5}
   diffusive/spread_exponent: {min: 0.4, max: 0.65}
   super_diffusive/spread_exponent: {min: 0.8}
   diffusive/long_jumps: {max: 0.005}

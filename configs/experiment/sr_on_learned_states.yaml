@@ -16,4 +16,4 @@ expect:
   observations/sr_efficiency: {max: 0.4}
   untrained/sr_efficiency: {max: 0.4}
   observations/sr_goals_reached: {}
-  random/sr_efficiency: {}
+  random/sr_efficiency: {max: 0.4}

@@ -1,9 +1,11 @@
 import json
+from collections import UserDict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from stored import resume
 
 import cogmaps
@@ -14,7 +16,8 @@ from classic.navigation.sequences import Shifted
 from classic.navigation.swimming import PlaceCells
 from classic.navigation.turn_cells import TurnCells
 from cogmaps.cli import main
-from cogmaps.modeling.agents import run_trial
+from cogmaps.modeling import SettingError
+from cogmaps.modeling.agents import Agent, Navigators, run_trial
 from envs.water_maze import WaterMaze
 
 ONE = np.array([0])
@@ -163,3 +166,28 @@ def test_resumed_agents_equal_unbroken_ones(model):
     np.testing.assert_equal(
         *(m.agents[first].directions(EAST[:, :2], rng()) for m in (whole, half))
     )
+
+
+class Own(Agent):
+    def __init__(self, memory):
+        self.memory, self.net = memory, torch.nn.Linear(1, 1)
+
+    def act(self, rows, observations, rng):
+        return np.ones((len(rows), 2))
+
+    def rest(self, observations, rewards, rng):
+        self.knows, self.mean = True, observations.mean()
+        self.memory["goal"] = [observations[:, :2], torch.ones(2)]
+
+
+def test_whatever_a_user_s_agent_learns_is_saved_or_refused():
+    maze, (first, second) = WaterMaze(time_limit=1), (Navigators({"a": Own({})}) for _ in "12")
+    first.live(maze, 0, rng())
+    torch.save(first.state_dict(), "saved")
+    second.load_state_dict(torch.load("saved", weights_only=True))
+    a, b = first.agents["a"], second.agents["a"]
+    assert (b.knows, b.mean, b.net.weight) == (True, a.mean, a.net.weight)
+    assert list(map(type, b.memory["goal"])) == [np.ndarray, torch.Tensor]
+    np.testing.assert_equal(b.memory["goal"][0], [[0.35, 0.35]])
+    with pytest.raises(SettingError, match="changes its attribute memory"):
+        Navigators({"a": Own(UserDict())}).live(maze, 0, rng())

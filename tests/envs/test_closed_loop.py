@@ -57,6 +57,18 @@ def test_each_group_s_platform_moves_on_its_own_schedule_and_a_mask_resets_only_
     assert (before == after).all(axis=1).tolist() == [False, True, True, True]
 
 
+def test_a_seed_draws_the_platforms_and_a_trial_ends_once():
+    animals, goals = WaterMaze(platform=None, platform_radius=0.3, time_limit=3).vector_env(20), []
+    for seed in (0, 1, 0):
+        animals.reset(seed=seed)
+        goals.append(animals.goal.copy())
+    assert (goals[0] == goals[2]).all()
+    assert (goals[0] != goals[1]).all()
+    ended, timed_out = np.sum([animals.step(-animals.here)[2:4] for _ in range(40)], axis=0)
+    assert (ended + timed_out == 1).all()
+    assert 0 < ended.sum() < 20
+
+
 def test_a_left_turn_finds_the_food_and_from_the_opposite_arm_the_other_side():
     env = PlusMaze(arm=2).env()
     for options, end, food in (({}, "west", 1), ({"opposite": True}, "east", 0)):

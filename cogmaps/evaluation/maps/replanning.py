@@ -33,7 +33,12 @@ def tried(
     paths = climb(links, values, starts, goal, rng)
     score = efficiency(paths, goal, steps_to(links, goal)[starts])
     return Recording(
-        behaviour={"efficiency": score, "paths": paths[:N_PATHS], "values": values},
+        behaviour={
+            "efficiency": score,
+            "in_range": values[starts] != 0,
+            "paths": paths[:N_PATHS],
+            "values": values,
+        },
         graphs=[graph],
         world=(goal, closed),
     )
@@ -45,8 +50,15 @@ def starts_for(graph: Graph, goal: int, n: int, rng: np.random.Generator) -> Int
 
 
 def pooled(trials: Recording) -> dict[str, float]:
-    scores = pd.Series([x for t in trials.conditions.values() for x in t.behaviour["efficiency"]])
-    return {"efficiency": scores.mean(), "goals_reached": (scores > 0).mean()}
+    def every(name: str) -> pd.Series:
+        return pd.Series([x for own in trials.conditions.values() for x in own.behaviour[name]])
+
+    reached, in_range = (every("efficiency") > 0).mean(), every("in_range").mean()
+    return {
+        "efficiency": every("efficiency").mean(),
+        "goals_reached": reached,
+        "in_range": in_range,
+    }
 
 
 def floor_after(trials: Recording, title: str, log: bool = True) -> Floor:
@@ -132,7 +144,9 @@ class Replanning(Probe):
 
     def measure(self, recording: Recording) -> Findings:
         findings = Findings({"update_rank": pd.Series(recording.behaviour["ranks"]).mean()})
-        for name, trials in recording.conditions.items():
+        # In a tree, no link can be closed.
+        none = dict.fromkeys(("barrier", "habit/barrier", "stale/barrier"), Recording())
+        for name, trials in (none | recording.conditions).items():
             scores = {f"{name}/{metric}": value for metric, value in pooled(trials).items()}
             (findings.baselines if "/" in name else findings.metrics).update(scores)
         findings.details = recording.conditions

@@ -41,8 +41,9 @@ class CodePlanning(Probe):
         graph, recording = world.largest, Recording()
         goals = rng.choice(goals_among(graph, self.goal), self.n_goals)
         starts = [starts_for(graph, goal, self.n_starts, rng) for goal in goals]
-        for name, weighted in (("", True), ("unweighted/", False)):
-            problems = enumerate(zip(model.nearness(goals, weighted).T, goals, starts, strict=True))
+        nearness = model.nearness(goals).T
+        for name, values in (("", nearness), ("random/", 0 * nearness)):
+            problems = enumerate(zip(values, goals, starts, strict=True))
             trials = {str(k): tried(graph, *problem, rng) for k, problem in problems}
             recording.conditions[name] = Recording(conditions=trials)
         return recording
@@ -55,12 +56,12 @@ class CodePlanning(Probe):
         return Findings(own, control, details=recording.conditions)
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
-        titles = {"": "weighted by 1 / (1 - γλ)", "unweighted/": "unweighted"}
+        titles = {"": "from the codes", "random/": "a random walk"}
         yield Panel(
             "code_planning",
             "Planning from two codes",
-            "The product of each node's code with the goal's, and paths that climb it. On a torus, "
-            "a path is drawn across the floor where it wraps.",
+            "The weighted product of each node's code with the goal's, and paths that climb it. On a "
+            "torus, a path is drawn across the floor where it wraps.",
             floors([[floor_after(own.details[k], title, False) for k, title in titles.items()]]),
             shows=(*own.metrics, *own.baselines),
         )

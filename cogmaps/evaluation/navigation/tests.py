@@ -52,15 +52,16 @@ class Search(AgentProbe):
         edges = np.linspace(maze.arena.low, maze.arena.high, N_BINS + 1).T
         points = np.stack(np.meshgrid(*(edges[:, 1:] + edges[:, :-1]) / 2), axis=-1).reshape(-1, 2)
         recording = Recording(behaviour={"points": points, "edges": edges}, world=maze)
+        seeds = rng.integers(2**63, size=self.n_trials + 1)  # so that all meet the same starts
         for name, agent in model.agents.items():
-            animals.max_steps = maze.max_steps
+            animals.max_steps, (spare, *streams) = maze.max_steps, map(np.random.default_rng, seeds)
             trials = [
-                run_trial(agent, animals, last | {"anywhere": True}, rng, learning=False).scores
-                for _ in range(self.n_trials)
+                run_trial(agent, animals, last | {"anywhere": True}, stream, learning=False).scores
+                for stream in streams
             ]
             found = {score: np.column_stack([own[score] for own in trials]) for score in trials[0]}
             animals.max_steps = max(round(PROBE_TRIAL * maze.max_steps), 1)
-            probe = run_trial(agent, animals, last | {"platform": False}, rng, learning=False)
+            probe = run_trial(agent, animals, last | {"platform": False}, spare, learning=False)
             maps = {"values": agent.values(points), "directions": agent.directions(points, rng)}
             found |= {key: x for key, x in maps.items() if x is not None}
             found |= {

@@ -1,6 +1,7 @@
 """How right is a decoded vector far beyond the largest grid, and does it cut across new ground?"""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,9 @@ class Vectors(AgentProbe):
         for name, agent in model.agents.items():
             if isinstance(agent, VectorAgent):
                 found = {"true": true, "decoded": np.asarray(agent.directions(points, rng))}
-                context = agent.largest_scale, [trial[0] for trial in model.paths[name][:2]]
+                paths = [trial[0] for trial in model.paths[name][:2]]
+                arrived = model.scores[name][1]["found"] if len(paths) == 2 else ()
+                context = agent.largest_scale, list(compress(zip(*paths, strict=True), arrived))
                 recording.conditions[name] = Recording(behaviour=found, world=context)
         if not recording.conditions:
             raise UserError("the probe vectors needs agents that decode vectors. Leave it out")
@@ -53,7 +56,7 @@ class Vectors(AgentProbe):
             far = errors[scales > self.beyond]
             new = [
                 shapely.distance(shapely.LineString(first), shapely.points(second))
-                for first, second in (zip(*paths, strict=True) if len(paths) == 2 else ())
+                for first, second in paths
             ]
             scores = {
                 "vector_error": far.median(),

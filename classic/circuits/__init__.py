@@ -1,0 +1,1 @@
+"""Hand-wired and local-rule circuits for heading, place and grids."""

@@ -1,0 +1,1 @@
+"""Probes of what the classical circuits were built to explain."""
