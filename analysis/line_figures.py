@@ -22,6 +22,8 @@ class Lines(NamedTuple):
     x_scale: str = "linear"
     y_scale: str = "linear"
     errors: pd.DataFrame | None = None  # half-widths of a band about each line
+    y_range: tuple[float, float] | None = None  # the axis spans at least this
+    gaps: bool = False  # a missing value breaks its line
 
 
 def lines(panels: Mapping[str, Lines]) -> Figure:
@@ -33,7 +35,7 @@ def lines(panels: Mapping[str, Lines]) -> Figure:
     for k, (title, panel) in enumerate(panels.items()):
         axes = figure.add_subplot(n_rows, n_columns, k + 1)
         for j, (name, column) in enumerate(panel.table.items()):
-            values, ink = column.dropna(), colour(names.index(name))
+            values, ink = column if panel.gaps else column.dropna(), colour(names.index(name))
             ink = COLOURS["untrained"] if name == "untrained" else ink
             style = STYLES[j % len(STYLES)] + "o" * (len(values) <= MAX_MARKED)
             axes.plot(values, style, ms=3, color=ink, label=label(name).replace("_", " "))
@@ -42,6 +44,9 @@ def lines(panels: Mapping[str, Lines]) -> Figure:
                 axes.fill_between(column.index, low, high, color=ink, alpha=0.25, lw=0)
         axes.set(xlabel=panel.table.index.name, ylabel=panel.what)
         axes.set(xscale=panel.x_scale, yscale=panel.y_scale)
+        if panel.y_range:
+            axes.update_datalim([(0, y) for y in panel.y_range], updatex=False)
+            axes.autoscale_view()
         axes.set_title(label(title).replace("_", " "), fontsize=10)
         axes.legend(frameon=False, fontsize=8)
         tidy(axes)

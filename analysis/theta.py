@@ -24,7 +24,7 @@ def progress_in_field(
 def centred(phases: Floats, rates: Floats) -> Floats:
     """Within ±π of the mean phase of firing."""
     turns = np.exp(1j * phases)
-    return np.angle(turns * np.conj(rates @ turns))
+    return np.asarray(np.angle(turns * np.conj(rates @ turns)))
 
 
 def precession(progress: Floats, phases: Floats, rates: Floats) -> float:

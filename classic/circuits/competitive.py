@@ -47,8 +47,8 @@ class Clusters(nn.Module):
 
 
 class CompetitivePlaceCells(Sensing, SelfUpdatingModel):
-    """Landmarks feed an entorhinal layer, and that the place cells. `bearing_weight` is the strength
-    of the inputs that depend on heading, against 1 for those of distance alone."""
+    """Landmarks feed an entorhinal layer, and that the place cells. `bearing_weight` is the
+    strength of the inputs that depend on heading, against 1 for those of distance alone."""
 
     def __init__(
         self,

@@ -20,10 +20,10 @@ RULES = {"competitive": hebb, "hebb": hebb, "covariance": covariance, "bcm": bcm
 
 
 class GridToPlace(Sensing, SelfUpdatingModel):
-    """A grid cell is three cosines. The `n_active` place cells with the largest sums fire, and learn
-    by `rule`, or with "competitive" only the first of them. In the second context the modules have
-    realigned, and the weights are the same. `one_module` is the control: the same cells, hearing
-    only the first."""
+    """A grid cell is three cosines. The `n_active` place cells with the largest sums fire, and
+    learn by `rule`, or with "competitive" only the first of them. In the second context the modules
+    have realigned, and the weights are the same. `one_module` is the control: the same cells,
+    hearing only the first."""
 
     n_contexts = 2
     waves: Tensor  # (context, module, wave, xy)

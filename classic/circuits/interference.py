@@ -1,5 +1,5 @@
-"""Grid cells from interfering oscillators (Burgess 2008), alone and driving an attractor (after Bush
-and Burgess 2014).
+"""Grid cells from interfering oscillators (Burgess 2008), alone and driving an attractor (after
+Bush and Burgess 2014).
 
 Each cell has three oscillators. One runs faster than theta in proportion to the velocity along its
 own axis, so its lead δ is the distance gone that way, and the cell fires where all three agree.
@@ -33,9 +33,9 @@ ROUNDS = 3  # in which the attractor settles, at each step
 
 
 class Interference(ThetaModel, FittedModel):
-    """`g` has no noise. In `noisy`, each oscillator's phase diffuses. In `attractor` they diffuse in
-    just the same way, but the cells also excite those of like phase, and the bump that this makes
-    pulls every oscillator toward the lead that it implies, at a rate `feedback`."""
+    """`g` has no noise. In `noisy`, each oscillator's phase diffuses. In `attractor` they diffuse
+    in just the same way, but the cells also excite those of like phase, and the bump that this
+    makes pulls every oscillator toward the lead that it implies, at a rate `feedback`."""
 
     axes: Tensor  # (axis, xy) in radians a metre
     phases: Tensor  # (cell, axis) at which each cell fires

@@ -1,4 +1,4 @@
-"""Grid cells as principal components of place cells, with non-negative weights (Dordek et al. 2016)."""
+"""Grid cells as non-negative principal components of place cells (Dordek et al. 2016)."""
 
 import math
 from typing import Annotated

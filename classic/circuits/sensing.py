@@ -1,4 +1,4 @@
-"""Models whose cells are functions of where the animal is, and the landmarks that some of them see."""
+"""Models whose cells are functions of where the animal is, and the landmarks that some see."""
 
 import math
 from abc import abstractmethod

@@ -1,6 +1,7 @@
 """Grid cells as a pattern that flows over a sheet (Burak and Fiete 2009):
 
-    τ ds/dt = -s + [W s + 1 + α e·v]₊,   Wᵢⱼ = W₀(xᵢ - xⱼ - l eⱼ),   W₀(x) ∝ exp(-γ x²) - exp(-β x²).
+    τ ds/dt = -s + [W s + 1 + α e·v]₊,   Wᵢⱼ = W₀(xᵢ - xⱼ - l eⱼ),
+    W₀(x) ∝ exp(-γ x²) - exp(-β x²).
 
 Every weight is inhibitory, and the cells of each 2 x 2 block prefer the four directions e.
 """
@@ -34,8 +35,8 @@ N_TRIES, SETTLING = 16, 100  # sheets that settle from noise, and for how many t
 
 
 class GridAttractor(ArenaModel, FittedModel):
-    """Training wires the sheet, lets a pattern form, and measures how far that flows for each metre.
-    A cue puts the pattern where it belongs; after that the model has only the moves."""
+    """Training wires the sheet, lets a pattern form, and measures how far that flows for each
+    metre. A cue puts the pattern where it belongs; after that the model has only the moves."""
 
     pattern: Tensor  # (x, y) at the origin
     flow: Tensor  # (xy, xy) cells for each metre

@@ -15,6 +15,7 @@ from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
 from cogmaps.modeling import ArenaModel, Model, Subjects
 from cogmaps.modeling.agents import Navigators
+from cogmaps.modeling.memories import ListModel
 from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
 from cogmaps.tracking import Tracker
@@ -106,5 +107,8 @@ def _preface(run: Run) -> Preface:
     if isinstance(run.model, Navigators):
         facts["Training"] = facts["Training"].replace("walks a batch", "agents a group")
         facts["Evaluation"] = "An update is a trial. Tests come after it, with frozen weights."
+    if isinstance(run.model, ListModel):
+        facts["Training"] = facts["Training"].replace("walks a batch", "subjects")
+        facts["Evaluation"] = "Each subject learns a new list, from a blank memory, and is tested."
     title = config.experiment.name or name
     return Preface(title, facts, record, dump_config(config), "trained", config.experiment)

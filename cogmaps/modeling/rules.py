@@ -1,7 +1,7 @@
 """Local learning rules (Box 16.1 of Bush and Burgess).
 
-Rates are (..., sample, unit) and weights (..., post, pre). Each rule gives the change of the weights,
-summed over the samples, before any learning rate.
+Rates are (..., sample, unit) and weights (..., post, pre). Each rule gives the change of the
+weights, summed over the samples, before any learning rate.
 """
 
 import torch

@@ -12,10 +12,11 @@ experiment:
 expect:
   g/grid_fraction: {min: 0.9}
   rat/g/grid_fraction: {min: 0.9}
+  uncut_rat/g/grid_fraction: {min: 0.9}
   g/torus: {min: 1}
   relative_error: {max: 0.2}
   untrained/g/grid_fraction: {max: 0.05}
   untrained/g/torus: {max: 0}
-  uncut_rat/g/grid_fraction: {}
+  uncut_rat/mean_position_error: {}
   position_error: {}
   g/median_grid_spacing: {}

@@ -8,7 +8,7 @@ model:
   n_landmarks: 8
   n_distances: 6 # tunings for each landmark
   n_bearings: 6
-  bearing_weight: 0.9
+  bearing_weight: 0.7
   n_entorhinal_clusters: 10
   n_clusters: 3 # of place cells
   n_units: 20 # in each cluster

@@ -6,11 +6,11 @@ defaults:
 model:
   _target_: classic.circuits.sheet.GridAttractor
   blocks: 1 # of 30 x 26 cells, along each side; each holds four bumps
-  gain: 2.0 # the weights' largest eigenvalue; a pattern needs more than about 1.3
-  alpha: 0.06 # drive for each metre a second; it sets the grid's spacing
+  gain: 3.0 # the weights' largest eigenvalue; below 3, the flow is less linear in speed
+  alpha: 0.05 # drive for each metre a second; it sets the grid's spacing
   n_units: 64 # cells that are recorded
   tau: 0.01 # seconds (Burak and Fiete 2009)
-  dt: 0.00125 # seconds; a step that would be unstable is refused
+  dt: 0.00084 # seconds; a step that would be unstable is refused
 
 data:
   batch_size: 16

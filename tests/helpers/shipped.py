@@ -19,6 +19,7 @@ PARTNERS = {
     "conditioning": ("cortico_hippocampal", "delay_conditioning"),
     "water_maze": ("goal_cells", "water_maze"),
     "plus_maze": ("place_and_response", "plus_maze"),
+    "patterns": ("associative", "patterns"),
 }
 FILES = {"file": "maze.txt", "track": "track.csv", "sequences": "sequences.csv"}
 FILES["protocol"] = "protocol.yaml"

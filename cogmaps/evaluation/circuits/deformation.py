@@ -29,7 +29,7 @@ def spreads(session: Session) -> Floats:
     """(xy, unit): the s.d. of where each unit fires, were all bins visited alike."""
     rates, places = np.nan_to_num(session.rates()).clip(0), session.space.positions
     shares = rates / np.maximum(rates.sum(axis=1, keepdims=True), 1e-30)
-    return np.sqrt((shares @ places**2 - (shares @ places) ** 2).clip(1e-12)).T
+    return np.asarray(np.sqrt((shares @ places**2 - (shares @ places) ** 2).clip(1e-12)).T)
 
 
 class Deformation(Probe):

@@ -84,8 +84,8 @@ class Direction(Probe):
         yield Panel(
             "directionality",
             "Directionality",
-            "How much activity changes when the animal turns round on the spot: 0 if none does, and "
-            "1 if no cell fires both ways.",
+            "How much activity changes when the animal turns round on the spot: 0 if none does, "
+            "and 1 if no cell fires both ways.",
             grouped_bars(bars, list(track.layers), "directionality"),
             shows=tuple(scores),
         )

@@ -93,7 +93,8 @@ class Heading(Probe):
             "heading",
             "A ring attractor",
             "Left: activity that began as noise, with no cue. Middle: the error after one cue at "
-            f"the start. Right: a cue in a random direction, at steps {CUE.start} to {CUE.stop - 1}.",
+            f"the start. Right: a cue in a random direction, at steps {CUE.start} to "
+            f"{CUE.stop - 1}.",
             lines(panels),
             shows=(*own.metrics, *own.baselines),
         )

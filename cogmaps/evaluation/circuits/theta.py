@@ -92,8 +92,9 @@ class Theta(Probe):
         yield Panel(
             "theta",
             "Phase precession and drift",
-            "Left: the mean theta phase of firing, from each cell's own mean, as a field is crossed. "
-            "Right: the median correlation of each cell's map with its map just after the cue.",
+            "Left: the mean theta phase of firing, from each cell's own mean, as a field is "
+            "crossed. Right: the median correlation of each cell's map with its map just after "
+            "the cue.",
             lines(panels),
             shows=(*own.metrics, *own.baselines),
         )

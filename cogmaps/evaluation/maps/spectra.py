@@ -60,8 +60,8 @@ class CodePlanning(Probe):
         yield Panel(
             "code_planning",
             "Planning from two codes",
-            "The weighted product of each node's code with the goal's, and paths that climb it. On a "
-            "torus, a path is drawn across the floor where it wraps.",
+            "The weighted product of each node's code with the goal's, and paths that climb it. "
+            "On a torus, a path is drawn across the floor where it wraps.",
             floors([[floor_after(own.details[k], title, False) for k, title in titles.items()]]),
             shows=(*own.metrics, *own.baselines),
         )

@@ -1,0 +1,1 @@
+"""Associative memories, and theories of what the hippocampus adds to them."""

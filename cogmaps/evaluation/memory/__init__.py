@@ -1,0 +1,1 @@
+"""Probes of memories for lists of patterns."""

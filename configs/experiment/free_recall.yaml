@@ -1,0 +1,19 @@
+# @package _global_
+# A drifting context gives recency, and contiguity with a forward bias.
+defaults:
+  - override /model: tcm
+  - override /world: word_lists
+
+experiment:
+  name: free_recall
+  finding: Recall starts near the end of the list and moves to neighbours, forward more often than back. With a context that never moves it does neither, and the forward bias needs an item's first input to come back.
+  source: Howard and Kahana (2002), A distributed representation of temporal context
+
+expect:
+  tcm/recency: {min: 0.8}
+  tcm/contiguity: {min: 0.7}
+  tcm/forward_bias: {min: 0.6}
+  no_drift/recency: {max: 0.55}
+  no_drift/contiguity: {max: 0.55}
+  study_context/forward_bias: {max: 0.55}
+  shuffled/tcm/contiguity: {}
