@@ -19,6 +19,6 @@ data:
   batch_size: 30 # agents in each group
 
 trainer:
-  max_steps: 48 # trials
+  max_steps: 64 # trials
   log_every: 1
   keep_every: null
