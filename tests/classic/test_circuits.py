@@ -168,7 +168,8 @@ def test_the_distance_to_a_wall_is_where_a_ray_first_meets_one():
     found = wall_distances(torch.tensor(points), torch.tensor(angles), arena.segments.tolist())
     walls = shapely.MultiLineString(arena.segments.tolist())
     for point, row in zip(points, found, strict=True):
-        rays = (shapely.LineString([point, point + [9 * np.cos(a), 9 * np.sin(a)]]) for a in angles)
+        ends = point + 9 * np.column_stack([np.cos(angles), np.sin(angles)])
+        rays = (shapely.LineString([point, end]) for end in ends)
         expected = [shapely.Point(point).distance(ray.intersection(walls)) for ray in rays]
         assert row.tolist() == pytest.approx(expected)
 
@@ -183,7 +184,7 @@ def test_slow_features_unmix_sines_from_the_slowest():
 
 
 def test_a_place_cell_s_input_to_oja_s_rule_has_no_mean():
-    world, model = built("oja", "model.width=0.15", world="box_periodic")
+    model = built("oja", "model.width=0.15", world="box_periodic")[1]
     points = torch.from_numpy(rng().uniform(-1.1, 1.1, (20_000, 2))).float()
     rates = model._places(points)
     assert rates.mean().abs() < 0.01 * rates.std()
