@@ -1,5 +1,7 @@
 """The order of free recall. `recalls` is (subject, output) places in the list, none twice."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,27 +9,31 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 
 
-def _choices(recalls: Ints, length: int) -> tuple[Ints, NDArray[np.bool_], Ints]:
-    """For each (subject, transition): every item's lag, whether it was left, and the lag taken."""
-    items = np.arange(length)
-    is_left = (recalls[:, :-1, None] == items).cumsum(axis=1) == 0
-    return items - recalls[:, :-1, None], is_left, np.diff(recalls)
+def _choices(recalls: Ints, length: int) -> Iterator[tuple[Ints, NDArray[np.bool_], Ints]]:
+    """At each transition: every (subject, item) lag, whether that item is left, and the lag
+    taken."""
+    is_left = np.ones((len(recalls), length), bool)
+    for last, following in zip(recalls.T, recalls.T[1:], strict=False):
+        lags = np.arange(length) - last[:, None]
+        is_left = is_left & (lags != 0)
+        yield lags, is_left, following - last
 
 
 def lag_crp(recalls: Ints, length: int) -> pd.Series:
     """By lag, how often it was taken of the times that it could have been (Kahana 1996)."""
-    lags, is_left, taken = _choices(recalls, length)
-    made, possible = (
-        pd.Series(np.bincount(x + length - 1, minlength=2 * length - 1), range(1 - length, length))
-        for x in (taken.ravel(), lags[is_left])
-    )
-    return (made / possible).rename_axis("lag")
+    made, possible = np.zeros((2, 2 * length - 1))
+    for lags, is_left, taken in _choices(recalls, length):
+        made += np.bincount(taken + length - 1, minlength=len(made))
+        possible += np.bincount(lags[is_left] + length - 1, minlength=len(made))
+    return pd.Series(made, pd.RangeIndex(1 - length, length, name="lag")) / possible
 
 
 def temporal_factor(recalls: Ints, length: int) -> float:
     """The share of the other items left that lay farther off than the one recalled next, with ties
     as a half (Polyn et al. 2009). Chance is 0.5."""
-    lags, is_left, taken = _choices(recalls, length)
-    others = is_left.sum(axis=-1) - 1
-    balance = (np.sign(abs(lags) - abs(taken)[..., None]) * is_left).sum(axis=-1)
-    return float(0.5 + 0.5 * (balance[others > 0] / others[others > 0]).mean())
+    balances = [
+        (np.sign(abs(lags) - abs(taken)[:, None]) * is_left).sum(axis=1).mean() / others
+        for lags, is_left, taken in _choices(recalls, length)
+        if (others := is_left[0].sum() - 1)
+    ]
+    return float(0.5 + 0.5 * np.mean(balances))

@@ -22,6 +22,18 @@ walks. The metrics are defined in [Evaluation](evaluation.md) and the pages that
 Time and memory are those of one whole command, training
 and evaluation together, at the slowest and the largest seed.
 """
+FAMILIES = {  # by the start of a model's target, in the order of the table
+    "tem": "TEM",
+    "rnn_pathint": "Path integrators",
+    "cscg": "CSCG",
+    "slot_wm": "Slots",
+    "pred_ae": "Conditioning",
+    "classic.predictive": "Predictive maps",
+    "classic.navigation": "Navigation",
+    "classic.circuits": "Circuits",
+    "classic.memory": "Memories",
+    "": "Other",
+}
 
 
 def record(docs: Path, name: str, runs: Sequence[dict[str, Any]], jobs: int) -> None:
@@ -48,10 +60,12 @@ def rewrite(docs: Path) -> None:
 def render(docs: Path) -> str:
     """Stored figures against today's bounds."""
     sections, summary = [], []
-    for name, entry in catalogue.options("experiment").items():
+    experiments = catalogue.options("experiment")
+    for name in sorted(experiments, key=lambda name: list(FAMILIES.values()).index(_family(name))):
+        entry, family = experiments[name], _family(name)
         file = docs / "results" / f"{name}.json"
         if not file.exists():
-            summary.append(_row(f"`{name}`", "not run", "", ""))
+            summary.append(_row(family, f"`{name}`", "not run", "", ""))
             continue
         result = json.loads(file.read_bytes())
         expect = {metric: Bound(**bound) for metric, bound in entry.content["expect"].items()}
@@ -64,7 +78,7 @@ def render(docs: Path) -> str:
         word = "holds" if all(verdict.holds for verdict in verdicts) else "**MISS**"
         memory = max(filter(None, result["peak_memory_mb"]), default=None)
         cost = (f"{max(result['seconds'])} s", f"{memory / 1000:.2f} GB" if memory else "")
-        summary.append(_row(f"[`{name}`](#{name})", word, *cost))
+        summary.append(_row(family, f"[`{name}`](#{name})", word, *cost))
         sections += [
             f"\n## {name}\n\n{entry.content['experiment']['finding']}\n",
             _row("Metric", "Bound", "Median", f"Seeds {str(result['seeds'])[1:-1]}", "Verdict"),
@@ -74,8 +88,17 @@ def render(docs: Path) -> str:
             f"\nCommit `{result['commit']}`; torch {result['torch']}; {result['hardware']}; "
             f"{result['runs_at_a_time']} at a time.",
         ]
-    head = [_row("Experiment", "Verdict", "Time", "Memory"), _row(*["---"] * 4)]
+    head = [_row("Family", "Experiment", "Verdict", "Time", "Memory"), _row(*["---"] * 5)]
     return "\n".join([INTRODUCTION, *head, *summary, *benchmark.render(docs), *sections]) + "\n"
+
+
+def _family(experiment: str) -> str:
+    defaults = catalogue.options("experiment")[experiment].content["defaults"]
+    model = next(own["override /model"] for own in defaults if "override /model" in own)
+    while "_target_" not in (recipe := catalogue.options("model")[model].content).get("model", ()):
+        model = recipe["defaults"][0]  # the one that it builds on
+    target = recipe["model"]["_target_"]
+    return next(name for start, name in FAMILIES.items() if target.startswith(start))
 
 
 def _row(*cells: str) -> str:

@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from envs.arena import Arena, Floats
+from envs.errors import WorldError
 
 
 class Paths(NamedTuple):
@@ -37,6 +39,10 @@ class Shuttling(PathSource):
 
     def __init__(self, arena: Arena, like: PathSource) -> None:
         self.arena, self.dt, self.mean_step = arena, like.dt, like.mean_step
+        y = arena.low[1] + arena.size[1] / 2
+        ends = arena.low[0] + arena.size[0] * np.array([0.01, 0.99])
+        if not arena.open_floor.covers(shapely.LineString([(x, y) for x in ends])):
+            raise WorldError("a track needs open floor all across the middle of the arena")
 
     def describe(self) -> str:
         return f"runs along a track, {self.mean_step:.3g} a step"

@@ -52,8 +52,6 @@ class BoundaryVectors(Sensing, FittedModel):
         threshold: Annotated[float, Field(ge=0, lt=1)],
     ) -> None:
         super().__init__(spec)
-        if self.period:
-            raise SettingError("a periodic arena has no boundaries. Choose one with walls")
         self.distances, self.threshold = distances, threshold
         self.enter(spec.arena)
         ranks = torch.rand(n_units, len(distances) * N_DIRECTIONS).argsort(dim=1)
@@ -61,16 +59,19 @@ class BoundaryVectors(Sensing, FittedModel):
         self.register_buffer("thresholds", torch.zeros(n_units))
 
     def enter(self, arena: Arena, context: int = 0) -> None:
+        if arena.period:
+            raise SettingError("a periodic arena has no boundaries. Choose one with walls")
         self.walls = arena.segments.tolist()
 
     def respond(self, positions: Tensor, headings: Tensor, silence: Silence) -> dict[str, Tensor]:
         rays, ways = (torch.arange(n).to(positions) * math.tau / n for n in (N_RAYS, N_DIRECTIONS))
         facing = (-0.5 * (wrapped(rays[:, None] - ways) / ANGULAR_WIDTH).square()).softmax(dim=0)
         reach = wall_distances(positions, rays, self.walls)
-        tuned = [
-            (-0.5 * ((reach - d) / (WIDTH * (1 + d / WIDENING))).square()).clamp(-30).exp() @ facing
-            for d in self.distances
-        ]
+        tuned = []
+        for distance in self.distances:
+            width = WIDTH * (1 + distance / WIDENING)
+            near = (-0.5 * ((reach - distance) / width).square()).clamp(-30).exp()
+            tuned.append(near @ facing / width)
         cells = silenced(rearrange(tuned, "far ... way -> ... (far way)"), silence, "bvc")
         return {"p": (cells @ self.weights.T - self.thresholds).relu(), "bvc": cells}
 

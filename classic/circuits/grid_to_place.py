@@ -23,7 +23,7 @@ class GridToPlace(Sensing, SelfUpdatingModel):
     """A grid cell is three cosines. The `n_active` place cells with the largest sums fire, and
     learn by `rule`, or with "competitive" only the first of them. In the second context the modules
     have realigned, and the weights are the same. `one_module` is the control: the same cells,
-    hearing only the first."""
+    hearing only the finest."""
 
     n_contexts = 2
     waves: Tensor  # (context, module, wave, xy)
@@ -45,7 +45,7 @@ class GridToPlace(Sensing, SelfUpdatingModel):
         if n_active >= n_units:
             raise SettingError("n_active must be under n_units")
         self.n_active, self.rule, self.rate, self.context = n_active, rule, rate, 0
-        scales, n = torch.tensor(spacings)[:, None, None], len(spacings)
+        scales, n = torch.tensor(sorted(spacings))[:, None, None], len(spacings)
         angles = math.tau * (torch.rand(2, n, 1) + torch.arange(3) / 3)
         waves = torch.stack([angles.cos(), angles.sin()], dim=-1) * 4 * math.pi / (3**0.5 * scales)
         two = math.tau * torch.rand(n, module_size, 2)
@@ -55,6 +55,7 @@ class GridToPlace(Sensing, SelfUpdatingModel):
         self.register_buffer("weights", competitive(torch.randn(n_units, n * module_size), 0))
 
     def enter(self, arena: Arena, context: int = 0) -> None:
+        super().enter(arena)
         self.context = context
 
     def _input(self, g: Tensor) -> Tensor:

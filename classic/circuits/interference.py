@@ -35,7 +35,11 @@ ROUNDS = 3  # in which the attractor settles, at each step
 class Interference(ThetaModel, FittedModel):
     """`g` has no noise. In `noisy`, each oscillator's phase diffuses. In `attractor` they diffuse
     in just the same way, but the cells also excite those of like phase, and the bump that this
-    makes pulls every oscillator toward the lead that it implies, at a rate `feedback`."""
+    makes pulls every oscillator toward the lead that it implies, at a rate `feedback`.
+
+    The bump thus averages the cells' errors. That helps because each has oscillators of its own,
+    where the paper's cells share theirs.
+    """
 
     axes: Tensor  # (axis, xy) in radians a metre
     phases: Tensor  # (cell, axis) at which each cell fires

@@ -23,7 +23,7 @@ MAX_INPUTS = 20_000
 class PlaceToGrid(Sensing, SelfUpdatingModel):
     """Each output is linear, and learns alone by Oja's rule. A place field is a difference of
     Gaussians with a mean of zero, and the fields lie a `width` apart. They are scaled so that the
-    largest variance is about 1, which makes any `rate` below 1 stable."""
+    largest variance is about 1, which makes a `rate` below 1 stable on large batches."""
 
     centres: Tensor
     weights: Tensor  # (layer, unit, place cell)
@@ -37,6 +37,7 @@ class PlaceToGrid(Sensing, SelfUpdatingModel):
     ) -> None:
         super().__init__(spec)
         arena, self.width, self.rate = spec.arena, width, rate
+        self.tiling = arena.period  # the fields stay as they were in another arena
         sides = [math.ceil(size / width) for size in arena.size]
         if math.prod(sides) > MAX_INPUTS:
             raise SettingError(f"there would be over {MAX_INPUTS:,} place cells. Raise model.width")
@@ -49,7 +50,7 @@ class PlaceToGrid(Sensing, SelfUpdatingModel):
         self.register_buffer("weights", first.repeat(len(LAYERS), 1, 1))
 
     def _places(self, positions: Tensor) -> Tensor:
-        spread = squared_distances(positions, self.centres, self.period) / (-2 * self.width**2)
+        spread = squared_distances(positions, self.centres, self.tiling) / (-2 * self.width**2)
         spread = spread.clamp_(min=-60)
         return self.scale * (spread.exp() - (spread / SURROUND).exp_() / SURROUND)
 

@@ -49,6 +49,7 @@ class RingAttractor(HeadingModel, FittedModel):
         super().__init__()
         self.register_buffer("preferred", 2 * math.pi * torch.arange(n_units) / n_units)
         self.wiring = Wiring((excitation * self.preferred.cos() - inhibition) / n_units)
+        self.slope = Wiring(-excitation * self.preferred.sin() / n_units)  # W'
         limit = min(self.wiring.longest_step(tau), spec.dt / FEWEST_SUBSTEPS)
         self.n_substeps, self.step, self.tau = substeps(dt, limit, spec.dt), spec.dt, tau
         self.cue, self.noise = cue, noise
@@ -57,9 +58,8 @@ class RingAttractor(HeadingModel, FittedModel):
         return {"u": self.preferred.new_zeros(batch_size, len(self.preferred))}
 
     def _relax(self, u: Tensor, turn: Tensor, drive: Tensor, n: int, silence: Silence) -> Tensor:
-        share, spectrum = self.step / self.n_substeps / self.tau, self.wiring.spectrum()
-        waves = torch.arange(len(spectrum), device=u.device)
-        spectrum = spectrum * (1 - 1j * waves * self.tau * turn[:, None] / self.step)
+        share, speed = self.step / self.n_substeps / self.tau, turn[:, None] / self.step
+        spectrum = self.wiring.spectrum() - self.tau * speed * self.slope.spectrum()
         drive = drive + self.noise * math.sqrt(self.tau / self.step) * torch.randn_like(u)
         for _ in range(n):
             u = u.lerp(self.wiring(silenced(u.relu(), silence, "hd"), spectrum) + drive, share)
@@ -90,6 +90,7 @@ class RingAttractor(HeadingModel, FittedModel):
     def refit(self, batch: ArenaBatch, step: int) -> Metrics:
         """Wires it. The loss is the mean error of heading, in radians."""
         self.wiring.connect()
+        self.slope.connect()
         output = self(batch.inputs, self.initial_state(len(batch.inputs.resets)))
         if not output.layers["hd"].max() < 1e6:
             raise SettingError("the bump grows without end. Raise model.inhibition")

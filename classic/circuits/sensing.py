@@ -8,6 +8,7 @@ from einops import rearrange
 from torch import Tensor, nn
 
 from cogmaps.modeling import ArenaModel, Output, Silence, State, known_layers, silenced
+from envs.arena import Arena
 from envs.arena_world import ArenaSpec
 from envs.batch import ArenaInputs
 from envs.targets import shortest
@@ -22,6 +23,9 @@ class Sensing(ArenaModel):
         super().__init__()
         self.period = spec.arena.period
         self.register_buffer("anchor", torch.empty(0), persistent=False)
+
+    def enter(self, arena: Arena, context: int = 0) -> None:
+        self.period = arena.period
 
     @abstractmethod
     def respond(self, positions: Tensor, headings: Tensor, silence: Silence) -> dict[str, Tensor]:

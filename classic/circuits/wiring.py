@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from cogmaps.modeling import SettingError
 
+MAX_SUBSTEPS = 1_000
+
 
 class Wiring(nn.Module):
     """Weights that depend only on the offset between two cells of a ring or a periodic sheet.
@@ -49,6 +51,8 @@ def substeps(dt: float, limit: float, step: float) -> int:
         digits = 2 - math.floor(math.log10(limit))
         shown = math.floor(limit * 10**digits) / 10**digits
         raise SettingError(f"dt={dt:g} is too large to be stable. The limit is {shown:g} s")
+    if step / dt > MAX_SUBSTEPS:
+        raise SettingError(f"dt={dt:g} cuts the world's step into over {MAX_SUBSTEPS:,}. Raise it")
     return math.ceil(step / dt - 1e-9)
 
 

@@ -17,7 +17,7 @@ from pydantic import Field, PositiveFloat
 from torch import Tensor
 
 from cogmaps.modeling import SettingError, State
-from cogmaps.modeling.memories import Comparator, Memories, Response, signs
+from cogmaps.modeling.memories import Comparator, Memories, Response, check_room, signs
 from cogmaps.modeling.rules import hebb, winners
 from envs.patterns import PatternSpec
 
@@ -66,6 +66,7 @@ class Circuit(Comparator):
 
     def store(self, codes: Tensor) -> State:
         (n, _, size), n_ca3 = codes.shape, len(self.get_buffer("ca3"))
+        check_room(n * n_ca3**2)
         shapes = {
             "perforant": (n_ca3, size),
             "recurrent": (n_ca3, n_ca3),

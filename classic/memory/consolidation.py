@@ -12,7 +12,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from cogmaps.modeling import State
-from cogmaps.modeling.memories import Memories, Memory, half_hidden, signs
+from cogmaps.modeling.memories import Memories, Memory, check_room, half_hidden, signs
 from envs.patterns import PatternSpec
 
 
@@ -22,8 +22,8 @@ def cortex(held: State, cues: Tensor) -> Tensor:
 
 
 class TwoSystems(Memory):
-    """Without `replay`, a day's patterns are shown as often in all as replay would show them, but
-    all on that day. Without `hippocampus`, it is taken out just before the test."""
+    """Without `replay`, a pattern is shown as often as replay shows the average one, but all on its
+    own day. Without `hippocampus`, it is taken out just before the test."""
 
     inward: Tensor
 
@@ -54,12 +54,14 @@ class TwoSystems(Memory):
 
     def store(self, codes: Tensor) -> State:
         (n, length, _), n_days = codes.shape, math.ceil(codes.shape[1] / self.per_day)
+        check_room(n * self.inward.numel())
         inward, traces = self.inward.repeat(n, 1, 1), codes.new_ones(n, length)
         held = {"inward": inward, "outward": inward.new_zeros(inward.mT.shape)}
+        usual_life = sum(self.survival**age * (1 - age / n_days) for age in range(n_days))
+        nights = 1 if self.replay else usual_life
         for day in range(n_days):
             first, end = day * self.per_day, (day + 1) * self.per_day
             traces[:, :first] *= torch.rand_like(traces[:, :first]) < self.survival
-            nights = 1 if self.replay else sum(self.survival**k for k in range(n_days))
             met = slice(0 if self.replay else first, end)
             for _ in range(round(nights * self.n_replays)):
                 self._descend(held, codes[:, met], traces[:, met])

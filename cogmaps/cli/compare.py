@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from cogmaps.claims import HEADLINES, show
+from cogmaps.claims import headlines, show
 from cogmaps.errors import UserError
 from cogmaps.run_folder import RunFolder, find_runs, new_folder
 
@@ -29,7 +29,8 @@ def run(options: Namespace) -> int:
     groups, left_out = compare(list(runs.values()), list(recordings.values()), out, options.trust)
     for group in groups:
         means = group.intervals["mean"].dropna()
-        shown = ", ".join(f"{name} {show(means[name])}" for name in HEADLINES if name in means)
+        names = headlines(list(means.index), group.runs[0].claimed)
+        shown = ", ".join(f"{name} {show(means[name])}" for name in names)
         print(f"group {group.label} (n = {len(group.runs)})  {shown}")
         for reason in group.unlike.values():
             print(f"  not comparable: {reason}")

@@ -7,13 +7,17 @@ from cogmaps.claims import HEADLINES, show
 if TYPE_CHECKING:
     from cogmaps.evaluation.outputs import Evaluation
 
+N_SHOWN = 12  # metrics, of a run that has no claim, headline or cells
+
 
 def print_summary(evaluation: "Evaluation | None") -> None:
     if evaluation is None:
         return
     judged = {verdict.metric: verdict for verdict in evaluation.verdicts}
     headlines = [name for name in evaluation.metrics if name in HEADLINES]
-    width = max([31, *map(len, judged)])
+    if not judged and not headlines and evaluation.cells.empty:
+        headlines = [name for name in evaluation.metrics if name != "step"][:N_SHOWN]
+    width = max([31, *map(len, [*judged, *headlines])])
     for name in dict.fromkeys([*judged, *headlines]):
         claim = f"  {judged[name].condition:<8} {judged[name].word}" if name in judged else ""
         print(f"{name:<{width}} {show(evaluation.metrics.get(name)):>10}{claim}")

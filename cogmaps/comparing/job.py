@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cogmaps.claims import HEADLINES
+from cogmaps.claims import headlines
 from cogmaps.comparing import panels
 from cogmaps.comparing.groups import Group, form_groups
 from cogmaps.comparing.runs import read_run
@@ -48,7 +48,7 @@ def compare(
         title="Comparison",
         groups=groups,
         columns=list(dict.fromkeys(key for group in groups for key in group.differences)),
-        headlines=[name for name in HEADLINES if name in defined],
+        headlines=headlines(defined, (name for g in groups for name in g.runs[0].claimed)),
         metrics=defined,
         left_out=left_out,
         recordings=recordings,

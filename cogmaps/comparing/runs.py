@@ -22,6 +22,7 @@ class Stored:
     metrics: dict[str, float | None] = field(default_factory=dict)  # empty unless finished
     record: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    claimed: list[str] = field(default_factory=list)  # the metrics that its experiment names
 
     def final_loss(self) -> float | None:
         curves = read_curves(self.folder.curves_file)
@@ -40,7 +41,7 @@ def read_run(folder: RunFolder, also: Sequence[str] = ()) -> Stored:
             status = "failed"
         settings = _settings(values, folder, also)
         settings |= {f"{key}.code": x for key, x in (record or job).get("code", {}).items()}
-        return Stored(folder, status, settings, metrics, record, error)
+        return Stored(folder, status, settings, metrics, record, error, [*values.get("expect", ())])
     except (UserError, OSError) as error:
         return Stored(folder, "damaged", error=str(error))
 

@@ -58,8 +58,8 @@ def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.Data
 
 def _dissimilarities(stored: Stored, trust: Sequence[str]) -> dict[str, Floats]:
     run = load_run(stored.folder.path, trust)
-    if run.world.kind == "task":
-        raise UserError("a task has no places")
+    if run.world.kind not in ("graph", "arena"):
+        raise UserError(f"{run.world.kind_in_words()} has no places")
     with cpu_threads(1), torch_stream(0, Stream.EVALUATION):
         recording = SESSION(run.model, run.world, generator(0, Stream.EVALUATION), CPU)
     matrices = {}

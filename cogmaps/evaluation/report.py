@@ -21,7 +21,7 @@ CONTROLS = (
     *("random", "one_clone", "old_emissions", "actions_alone", "retracing"),
     *("last_symbol", "commonest", "rotated", "clock", "split_half", "ideal", "place_agent"),
     *("both_ways", "no_walls", "habit", "exact_habit", "stale", "real_waves"),
-    *("observations", "no_cue", "unsensed", "unstored"),
+    *("observations", "no_cue", "unsensed", "unstored", "open_trained"),
 )
 THUMBNAIL = 44  # pixels on the longer side, in the cell table
 

@@ -19,6 +19,7 @@ from cogmaps.modeling.memories import ListModel
 from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
 from cogmaps.tracking import Tracker
+from cogmaps.training.update import late_settings
 from envs.arena_world import ArenaWorld
 
 
@@ -68,7 +69,8 @@ def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
     seed, key = run.config.seed, zlib.crc32(name.encode())
     probe.config = run.config
     if isinstance(model, ArenaModel) and isinstance(run.world, ArenaWorld):
-        model.enter(run.world.arena)
+        with late_settings():
+            model.enter(run.world.arena)
     device = pick_device(run.config.trainer.accelerator)
     with (
         cpu_threads(run.config.trainer.threads),

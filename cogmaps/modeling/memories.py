@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from cogmaps.modeling.contract import FittedModel, Metrics, Output, SettingError, Silence, State
 from cogmaps.modeling.rules import winners
-from envs.patterns import PatternBatch
+from envs.patterns import MAX_ENTRIES, PatternBatch
 
 N_CUED = 100  # items of a list, at most, evenly spaced
 
@@ -57,6 +57,11 @@ class Comparator(Memory):
 
     def familiarity(self, held: State, codes: Tensor) -> Tensor:
         return -self.respond(held, codes).mismatch
+
+
+def check_room(n_weights: int) -> None:
+    if n_weights > MAX_ENTRIES:
+        raise SettingError(f"there would be over {MAX_ENTRIES:,} weights. Lower data.batch_size")
 
 
 def signs(x: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from analysis.comparison_figures import against_settings, scatter
-from cogmaps.claims import HEADLINES, show
+from cogmaps.claims import headlines, show
 from cogmaps.comparing.runs import read_run, what_differs
 from cogmaps.files import write_atomically
 from cogmaps.pages import png, write_table
@@ -31,9 +31,8 @@ def summarise(sweep: Sweep) -> bool:
     errors = pd.Series([run.error for run in runs], name="error", dtype=object)
     table = pd.concat([about, settings, errors, metrics], axis=1)
     known = metrics.dropna(axis=1, how="all")
-    shown = [m for m in dict.fromkeys([*sweep.wanted, *HEADLINES]) if m in known][:3] or [
-        "final_loss"
-    ]
+    usual = headlines(list(known.columns), (name for run in runs for name in run.claimed))
+    shown = [m for m in dict.fromkeys([*sweep.wanted, *usual]) if m in known][:3] or ["final_loss"]
     if sweep.objective and sweep.objective.metric in table:
         ascending = sweep.objective.direction == "minimize"
         table = table.sort_values(sweep.objective.metric, ascending=ascending, kind="stable")

@@ -11,7 +11,7 @@ from torch import Tensor
 from cogmaps.building import build_schedule
 from cogmaps.errors import UserError
 from cogmaps.loading import Run
-from cogmaps.modeling import FittedModel, GradientModel, Metrics, State
+from cogmaps.modeling import FittedModel, GradientModel, Metrics, Model, State
 from cogmaps.modeling.agents import Navigators
 from cogmaps.runtime import Stream, generator, torch_stream
 from cogmaps.training.optimizing import build_optimizer, prepare_step
@@ -25,10 +25,11 @@ NEVER = 2**62
 
 
 class DivergedError(UserError):
-    def __init__(self, what: str, step: int) -> None:
+    def __init__(self, what: str, step: int, model: Model) -> None:
+        rate = "optimizer.lr" if isinstance(model, GradientModel) else "rate for the model"
         super().__init__(
             f"training diverged: {what} not finite at update {step}. The last good checkpoint "
-            "is kept. Start a new run with a lower optimizer.lr"
+            f"is kept. Start a new run with a lower {rate}"
         )
 
 
@@ -105,13 +106,13 @@ class Learner(lightning.LightningModule):
 
     def _check_loss(self) -> None:
         if (step := min(self.ranks.gather(int(self.diverged_at)))) != NEVER:
-            raise DivergedError("the loss is", step)
+            raise DivergedError("the loss is", step, self.model)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._check_loss()
         weights = (x for x in checkpoint["state_dict"].values() if isinstance(x, Tensor))
         if any(x.isnan().any() for x in weights):
-            raise DivergedError("the weights are", self.global_step)
+            raise DivergedError("the weights are", self.global_step, self.model)
         carry = self.carry and {name: x.cpu() for name, x in self.carry.items()}
         checkpoint["carry"], *checkpoint["other_carries"] = self.ranks.gather(carry)
 

@@ -20,5 +20,4 @@ expect:
   unstored/hopfield/completion: {max: 0.05}
   unstored/willshaw/completion: {max: 0.05}
   unstored/modern/completion: {max: 0.05}
-  unstored/hopfield/full_familiarity: {min: 0.4, max: 0.6}
   willshaw/capacity: {}

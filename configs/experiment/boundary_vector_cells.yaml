@@ -17,3 +17,4 @@ expect:
   unsensed/p/doubled_share: {max: 0.05}
   untrained/p/place_fraction: {max: 0.1}
   p/still_active: {}
+  p/split_share: {}

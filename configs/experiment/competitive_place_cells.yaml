@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: competitive_place_cells
-  finding: Competitive learning on the distances and bearings of landmarks gives place cells. They ignore heading after learning in the open, and depend on it after learning on a track.
+  finding: Competitive learning on the distances and bearings of landmarks gives place cells. Their firing depends on heading at first. Learning in the open removes that, and learning on a track does not.
   source: Sharp (1991), Computer simulation of hippocampal place cells
 
 expect:
@@ -14,4 +14,6 @@ expect:
   p/open_directionality: {max: 0.25}
   p/track_directionality: {min: 0.7}
   untrained/p/open_directionality: {min: 0.5}
+  open_trained/p/track_directionality: {max: 0.25}
+  untrained/p/track_directionality: {}
   untrained/p/place_fraction: {}

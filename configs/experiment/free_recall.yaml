@@ -11,9 +11,9 @@ experiment:
 
 expect:
   tcm/recency: {min: 0.8}
-  tcm/contiguity: {min: 0.7}
+  tcm/contiguity: {min: 0.77}
   tcm/forward_bias: {min: 0.6}
   no_drift/recency: {max: 0.55}
   no_drift/contiguity: {max: 0.55}
   study_context/forward_bias: {max: 0.55}
-  shuffled/tcm/contiguity: {}
+  shuffled/tcm/contiguity: {max: 0.72}

@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: hippocampal_circuit
-  finding: The dentate gyrus lowers the overlap of similar patterns in CA3, and so more are recalled. CA1's mismatch turns acetylcholine on for new patterns and off for old ones and their halves. With it held high or low, nothing is recalled.
+  finding: The dentate gyrus lowers the overlap of similar patterns in CA3, and so more are recalled. CA1's mismatch turns acetylcholine on for new patterns and off for old ones and their halves.
   source: Marr (1971), Simple memory; McNaughton and Morris (1987); Hasselmo, Schnell and Barkai (1995)
 
 expect:

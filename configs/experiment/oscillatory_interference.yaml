@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: oscillatory_interference
-  finding: Three velocity-controlled oscillators give grid cells that precess. Phase noise wipes out their maps within a trial, unless they drive an attractor that entrains them.
+  finding: Three velocity-controlled oscillators give grid cells that precess. With independent noise in each cell's oscillators the maps are lost within a trial, unless the cells drive an attractor whose bump entrains them all to their mean phase.
   source: Burgess (2008), Grid cells and theta as oscillatory interference; Bush and Burgess (2014), A hybrid oscillatory interference/continuous attractor network model of grid cell firing
 
 expect:
@@ -18,4 +18,3 @@ expect:
   attractor/grid_fraction: {min: 0.9}
   untrained/g/grid_fraction: {max: 0.05}
   noisy/grid_fraction: {}
-  untrained/attractor/map_kept: {}

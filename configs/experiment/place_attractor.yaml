@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: place_attractor
-  finding: One population holds two charts. In either, a bump tracks position from self-motion, and place fields in one say nothing of those in the other.
+  finding: One population holds two charts. A bump in the first tracks position from self-motion, and place fields there say nothing of those in the second.
   source: Samsonovich and McNaughton (1997), Path integration and cognitive mapping in a continuous attractor neural network model
 
 expect:

@@ -7,7 +7,7 @@ model:
   _target_: classic.circuits.grid_to_place.GridToPlace
   spacings: [0.5, 0.7, 1.0, 1.4, 2.0]
   module_size: 24
-  n_units: 100
+  n_units: 64
   n_active: 4
   rule: competitive # or hebb, covariance or bcm
   rate: 0.2

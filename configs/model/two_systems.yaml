@@ -5,11 +5,11 @@ defaults:
 
 model:
   _target_: classic.memory.consolidation.Consolidation
-  n_hidden: 100
+  n_hidden: 80
   per_day: 5 # patterns
   half_life: 30.0 # days, of a hippocampal trace
   n_replays: 5 # of each trace, each night
-  rate: 0.006
+  rate: 0.008
 
 data:
   batch_size: 10 # subjects, each with its own list

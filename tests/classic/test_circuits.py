@@ -97,6 +97,8 @@ def test_an_unstable_step_is_refused_with_a_limit_that_works(name, refused):
         (["model=boundary_vectors", "world=box_periodic"], "no boundaries"),
         (["model=boundary_vectors", "world=circle"], "needs a rectangle"),
         (["model=ring", "world=box", "model.inhibition=0.1"], "grows without end"),
+        (["model=ring", "world=box", "model.dt=1e-7"], "into over 1,000"),
+        (["model=sharp", "world=polygon"], "a track needs open floor"),
         (["model=summed_grids", "world=box", "model.n_units=4"], "must be under"),
         (["model=oja", "world=box", "model.width=0.001"], "Raise model.width"),
     ],
@@ -123,11 +125,27 @@ def test_chunks_change_nothing_and_a_silenced_unit_is_silent(name):
         assert not lesioned[..., loudest].any()
 
 
+@pytest.mark.parametrize("name", ["sharp", "slow_features", "oja", "summed_grids"])
+def test_a_model_from_a_walled_box_senses_the_true_place_in_a_periodic_one(name):
+    model, periodic = built(name)[1], built(name, world="box_periodic")[0]
+    model.enter(periodic.arena)
+    walks = periodic.sample(4, 200, rng())
+    found = walk(model, walks.inputs).predictions
+    torch.testing.assert_close(found, walks.truth.positions, atol=1e-4, rtol=0)
+
+
 @pytest.mark.parametrize("turn", [-0.2, 0.0, 0.05])
 def test_the_ring_s_bump_turns_with_the_head(turn):
     inputs = straight((0.0, 0.0), 40, turn)
     x, y = walk(built("ring")[1], inputs).predictions.unbind(-1)
     assert wrapped(y.atan2(x) - inputs.headings).abs().max() < 0.02 + 0.03 * abs(40 * turn)
+
+
+def test_the_ring_stays_bounded_on_a_jittery_head_wired_or_not():
+    world, wired = built("ring")
+    shuffled, inputs = type(wired)(world.spec, 64, 8, 8, 5, 0, 0.01, 0.001), straight((0, 0), 250)
+    inputs.turns.uniform_(-math.pi, math.pi)
+    assert all(walk(model, inputs).layers["hd"].max() < 1e3 for model in (wired, shuffled))
 
 
 @pytest.mark.parametrize("name", ["charts", "sheet"])
@@ -245,6 +263,7 @@ def test_competition_loses_direction_in_the_open_and_keeps_it_on_a_track():
     found = run("experiment=competitive_place_cells", *few)
     assert found["p/open_directionality"] < 0.5 < found["p/track_directionality"]
     assert found["untrained/p/open_directionality"] > 0.5
+    assert found["open_trained/p/track_directionality"] < 0.5
 
 
 def test_a_second_context_is_recorded_for_remapping():

@@ -126,11 +126,11 @@ def test_the_cortex_takes_autograd_s_step():
     torch.testing.assert_close(held, {k: (x - 0.1 * x.grad).detach() for k, x in plain.items()})
 
 
-def test_traces_last_as_set_and_the_control_shows_a_pattern_as_often(monkeypatch):
+def test_traces_last_as_set_and_the_control_shows_as_many_patterns(monkeypatch):
     codes, counts = signs(lists(2000, 6, 16)), Counter()
 
     def count(self, held, some, shown):
-        counts[self.replay] += shown[:, 0].mean().item() * torch.equal(some[:, 0], codes[:, 0])
+        counts[self.replay] += shown.sum().item()
 
     monkeypatch.setattr(TwoSystems, "_descend", count)
     TwoSystems(torch.zeros(16, 1), 1, 0.8, 10, 0.1, replay=False).store(codes)
@@ -193,13 +193,16 @@ def test_replay_keeps_remote_memories_and_a_lesion_takes_recent_ones():
     found = run("experiment=consolidation", "data.batch_size=1")
     assert found["lesioned/remote"] > 0.6 > max(found["no_replay/remote"], found["lesioned/recent"])
     assert found["intact/recent"] == pytest.approx(1)
+    assert found["unstored/intact/remote"] == found["unstored/lesioned/remote"]  # one cortex
 
 
-def test_recall_is_recent_and_runs_forward():
+def test_recall_is_recent_and_runs_forward_and_a_comparison_leads_with_that(capsys):
     found = run("experiment=free_recall", "data.batch_size=400")
     assert found["tcm/contiguity"] > found["shuffled/tcm/contiguity"] > found["no_drift/contiguity"]
     assert found["tcm/forward_bias"] > 0.58 > found["study_context/forward_bias"]
     assert found["no_drift/recency"] == pytest.approx(0.5, abs=0.05)
+    assert main(["compare", "run", "--out", "both"]) == 0
+    assert f"tcm/recency {found['tcm/recency']:.4f}, tcm/contiguity" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -209,6 +212,7 @@ def test_recall_is_recent_and_runs_forward():
         (["model=associative", "world=patterns", "world.size=16"], "larger world.size"),
         (["model=marr", "world=episodes", "model.ca3_activity=0.0001"], "no cell would fire"),
         (["model=tcm", "world=word_lists", "probe=capacity"], "needs a Memories"),
+        (["model=marr", "world=word_lists", "data.batch_size=600"], "weights. Lower"),
         (["model=tcm", "world=hex"], "word_lists"),
     ],
 )

@@ -24,6 +24,7 @@ EVERY_CONFIG = [[f"experiment={name}"] for name in EXPERIMENTS] + [
     for name in catalogue.options(group)
     if {f"override /{group}": name} not in CHOSEN
 ]
+COSTLY_SUBJECTS = ("associative_memory", "consolidation", "hippocampal_circuit")
 RESIZED = [
     ["world=hex", "world.sides=[2,4]", "model.n_modules=3"],
     ["world=square", "world.sides=[2]", "model.n_modules=1", "data.batch_size=1"],
@@ -56,6 +57,7 @@ def one_step(settings, run_dir, accelerator, n_steps=1):
         f"trainer.accelerator={accelerator}",
         f"trainer.max_steps={n_steps}",
         *["data.batch_size=4"] * ("_paper" in settings[0] or "maze" in " ".join(settings)),
+        *["data.batch_size=1"] * (settings[0].partition("=")[2] in COSTLY_SUBJECTS),
     ]
     assert main(["train", *settings, *fixed, "evaluate=false"]) == 0
     return float(Path(run_dir, "metrics.csv").read_text().splitlines()[1].split(",")[1])

@@ -9,6 +9,7 @@ import torch
 from pydantic import Field
 
 from analysis import fields
+from analysis.cells import cell_table
 from analysis.figures import evenly
 from analysis.floor_figures import Floor, floors
 from analysis.rate_maps import Floats
@@ -87,9 +88,10 @@ class Deformation(Probe):
         peaks = {name: np.nanmax(own, axis=(1, 2)) for name, own in maps.items()}
         active = {name: own > ACTIVE * peaks["usual"] for name, own in peaks.items()}
         counts = {name: fields.count_fields(fields.find_fields(own)) for name, own in maps.items()}
-        single = counts["usual"] == 1
+        is_place = cell_table(sessions["usual"], 0)["type"].str.contains("place").to_numpy()
+        single = is_place & (counts["usual"] == 1)
         ratios = pd.DataFrame((spreads(sessions["stretched"]) / spreads(sessions["usual"])).T)
-        along, across = ratios[single & active["stretched"]].median()
+        along, across = ratios[single & active["stretched"] & (counts["stretched"] == 1)].median()
 
         def share(passes: np.ndarray) -> float:
             return float(pd.Series(passes[single]).mean())
@@ -97,6 +99,7 @@ class Deformation(Probe):
         scores = {
             "single_field_share": single.mean(),
             "still_active": share(active["stretched"]),
+            "split_share": share(active["stretched"] & (counts["stretched"] > 1)),
             "stretch_along": along,
             "stretch_across": across,
             "doubled_share": share(active["barrier"] & (counts["barrier"] > 1)),

@@ -23,8 +23,8 @@ N_BINS = 40  # along the track
 
 
 class Direction(Probe):
-    """A twin with the same first weights is trained for as long, on a track through the middle of
-    the arena. Each is then shown the same places facing both ways."""
+    """A twin with the same first weights is trained for `trainer.max_steps`, on a track through the
+    middle of the arena. Each is then shown the same places facing both ways."""
 
     world_kinds = ("arena",)
     model_class = SelfUpdatingModel
@@ -32,6 +32,9 @@ class Direction(Probe):
 
     def __init__(self) -> None:
         self.protocol = self._face_both_ways
+
+    def check(self, world: ArenaWorld) -> None:
+        Shuttling(world.arena, world.source)  # it refuses a floor with no room for the track
 
     def _face_both_ways(
         self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
@@ -56,6 +59,8 @@ class Direction(Probe):
             )
 
         found = {"untrained/open": record(twin, world), "open": record(model, world)}
+        found["untrained/track"] = record(twin, track)
+        found["open_trained/track"] = record(model, track)
         for step in range(self.config.trainer.max_steps):
             walks = track.sample(schedule.batch_size, schedule.chunk_length, rng).to(device)
             take_step(twin, twin, walks, None, schedule, step)
@@ -76,7 +81,12 @@ class Direction(Probe):
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         track, scores = own.details["track"], own.metrics | own.baselines
-        names = {"untrained": "untrained/{}/open", "open field": "{}/open", "track": "{}/track"}
+        names = {
+            "untrained": "untrained/{}/open",
+            "learned in the open": "{}/open",
+            "the same, on the track": "open_trained/{}/track",
+            "learned on the track": "{}/track",
+        }
         bars = {
             title: [scores[f"{name.format(layer)}_directionality"] for layer in track.layers]
             for title, name in names.items()

@@ -31,9 +31,8 @@ class Ages(ListProbe):
             codes, new = memory.code(studied), memory.code(some_items(related))
             with torch.random.fork_rng([codes.device] * codes.is_cuda):  # the same luck for each
                 held = memory.store(codes)
-            found[name] = {
-                k: completion(memory, held, x) for k, x in {"old": codes, "new": new}.items()
-            }
+                old, unstored = (completion(memory, held, x) for x in (codes, new))
+            found[name] = {"old": old, "new": unstored}
         return found
 
     def measure(self, recording: Recording) -> Findings:

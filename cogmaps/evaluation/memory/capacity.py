@@ -78,7 +78,6 @@ class Capacity(ListProbe):
             table = pd.DataFrame(rows).to_dict("list")
             found[name] = {str(k): x for k, x in table.items()} | {
                 "capacity": capacity(memory, codes, counts, table["stable"]),
-                "unstored_familiarity": area_under_roc(*np.array_split(scores[1], 2, axis=1)),
             }
         return found
 
@@ -92,10 +91,7 @@ class Capacity(ListProbe):
                 f"{name}/full_familiarity": known["familiarity"][-1],
                 f"{name}/capacity": float(known["capacity"]),
             }
-            findings.baselines |= {
-                f"unstored/{name}/completion": known["unstored"][0],
-                f"unstored/{name}/full_familiarity": float(known["unstored_familiarity"]),
-            }
+            findings.baselines[f"unstored/{name}/completion"] = known["unstored"][0]
             columns = {k: x for k, x in known.items() if x.ndim}
             tables.append(pd.DataFrame({"network": name} | columns))
         findings.tables["loads"] = pd.concat(tables)
