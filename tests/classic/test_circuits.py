@@ -123,6 +123,7 @@ def test_chunks_change_nothing_and_a_silenced_unit_is_silent(name):
         lesioned = walk(model, walks.inputs, {layer: loudest}).layers[layer]
         assert rates[..., loudest].any()
         assert not lesioned[..., loudest].any()
+    assert walk(model.to("meta"), walks.to("meta").inputs).predictions.is_meta
 
 
 @pytest.mark.parametrize("name", ["sharp", "slow_features", "oja", "summed_grids"])

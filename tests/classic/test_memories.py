@@ -13,10 +13,13 @@ from classic.memory.associative import Hopfield, ModernHopfield, Willshaw
 from classic.memory.circuit import HippocampalCircuit
 from classic.memory.consolidation import TwoSystems, cortex
 from classic.memory.context import TemporalContext, drift
+from cogmaps.building import build_pair
 from cogmaps.cli import main
+from cogmaps.configuring import new_config
 from cogmaps.evaluation.memory.capacity import capacity
 from cogmaps.evaluation.memory.lists import area_under_roc
 from cogmaps.modeling.memories import Memory, agreement, completion, half_hidden, signs
+from cogmaps.overrides import compose_config, to_dict
 from envs.patterns import Patterns
 
 
@@ -164,6 +167,14 @@ def test_the_lag_scores_are_those_of_a_plain_count(seed):
     expected = {lag: made[lag] / n for lag, n in possible.items()}
     assert lag_crp(recalls, 7).dropna().to_dict() == pytest.approx(expected)
     assert temporal_factor(recalls, 7) == pytest.approx(np.mean(ranks))
+
+
+@pytest.mark.parametrize("name", ["associative", "marr", "two_systems", "tcm"])
+def test_a_memory_leaves_no_tensor_on_the_host(name):
+    settings = [f"model={name}", "world=word_lists", "world.n_patterns=4", "data.batch_size=2"]
+    world, model = build_pair(new_config(to_dict(compose_config(settings)), [], None))
+    batch = world.sample(2, 4, np.random.default_rng(0)).to("meta")
+    assert model.to("meta").refit(batch, 0)["loss"].is_meta
 
 
 def run(*settings):

@@ -7,6 +7,7 @@ import pytest
 import shipped
 import torch
 import yaml
+from torch.overrides import TorchFunctionMode
 
 import cogmaps
 from cogmaps import catalogue
@@ -77,10 +78,32 @@ def test_every_config_takes_a_step(settings):
         assert all(moment.any() for moment in moments)
 
 
+class HostDraws(TorchFunctionMode):
+    """A GPU has its own generator, whose noise would differ from the CPU's."""
+
+    DRAWS = ("rand", "randn", "randint", "rand_like", "randn_like", "multinomial")
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        kwargs = kwargs or {}
+        if getattr(func, "__name__", "") not in self.DRAWS:
+            return func(*args, **kwargs)
+        if isinstance(args[0], torch.Tensor):
+            return func(args[0].cpu(), *args[1:], **kwargs).to(args[0].device)
+        return func(*args, **kwargs | {"device": "cpu"}).to(kwargs.get("device") or "cpu")
+
+
+def test_drawing_on_the_host_changes_nothing_there():
+    usual = one_step(["experiment=free_recall"], "usual", "cpu")
+    with HostDraws():
+        assert torch.rand(2, device="meta").is_meta
+        assert one_step(["experiment=free_recall"], "drawn", "cpu") == usual
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("settings", EVERY_CONFIG + RESIZED, ids=" ".join)
 def test_every_config_takes_the_same_step_on_cuda(settings):
-    losses = [one_step(settings, device, device) for device in ("cpu", "cuda")]
+    with HostDraws():
+        losses = [one_step(settings, device, device) for device in ("cpu", "cuda")]
     assert losses[0] == pytest.approx(losses[1], rel=1e-3)
     cpu, cuda = (
         torch.load(f"{device}/checkpoints/last.ckpt", "cpu", weights_only=True)["optimizer_states"]
