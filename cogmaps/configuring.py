@@ -1,6 +1,8 @@
 """The config of a new run, and changes to that of a stored one."""
 
+import copy
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +25,24 @@ NO_CLAIM: dict[str, Any] = {
 }
 
 
+def _as_written(
+    overrides: Sequence[Override], groups: Sequence[str], config_dir: Path | None
+) -> dict[str, Any]:
+    """The config from the choice of these groups alone. A user's own files may have changed, and
+    are read each time."""
+    chosen = tuple(lines([o for o in overrides if o.key_or_group in groups]))
+    if config_dir:
+        return to_dict(compose_config(chosen, config_dir), resolve=False)
+    return copy.deepcopy(_shipped(chosen))
+
+
+@cache
+def _shipped(chosen: tuple[str, ...]) -> dict[str, Any]:
+    return to_dict(compose_config(chosen), resolve=False)
+
+
 def check_train_overrides(overrides: Sequence[Override], config_dir: Path | None) -> None:
-    groups = [o for o in overrides if o.key_or_group in GROUPS]
-    known = to_dict(compose_config(lines(groups), config_dir), resolve=False)
+    known = _as_written(overrides, GROUPS, config_dir)
     for override in overrides:
         check_key(override, known, also=["resume"])
 
@@ -37,13 +54,9 @@ def new_config(
 
     An experiment's bounds say nothing about another model or world, so they are then dropped.
     """
-
-    def composed(*groups: str) -> dict[str, Any]:
-        chosen = [o for o in overrides if o.key_or_group in groups]
-        return to_dict(compose_config(lines(chosen), config_dir), resolve=False)
-
     values = {key: value for key, value in values.items() if key not in COMMAND_KEYS}
-    written, chosen = composed("experiment"), composed("experiment", "model", "world")
+    written = _as_written(overrides, ["experiment"], config_dir)
+    chosen = _as_written(overrides, ["experiment", "model", "world"], config_dir)
     if any(written[group] != chosen[group] for group in ("model", "world")):
         own = {k: v for k, v in values["expect"].items() if v != written["expect"].get(k)}
         return validate(RunConfig, values | NO_CLAIM | {"expect": own})
@@ -61,7 +74,7 @@ def changed_config(
     """`stored` with overrides of the `allowed` sections. `also` lists the command's own keys."""
     before, values = stored.model_dump(mode="json"), stored.model_dump(mode="json")
     groups = [o for o in overrides if o.key_or_group in GROUPS]
-    fresh = to_dict(compose_config(lines(groups), config_dir), resolve=False) if groups else {}
+    fresh = _as_written(groups, GROUPS, config_dir) if groups else {}
     for override in [*groups, *(o for o in overrides if o not in groups)]:
         key = override.key_or_group
         check_key(override, values, also)
