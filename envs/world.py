@@ -53,8 +53,8 @@ class GraphWorld(World):
     def describe(self) -> str:
         sizes = ", ".join(str(graph.n_nodes) for graph in self.graphs)
         named = f", {len(self.named_symbols)} of them named" if self.named_symbols else ""
-        seen = "every node looks different" if self.is_revealed else None
-        seen = seen or f"{self.spec.n_symbols} symbols{named}"
+        symbols = f"{self.spec.n_symbols} symbols{named}"
+        seen = "every node looks different" if self.is_revealed else symbols
         return f"{sizes} nodes; {len(self.spec.actions)} actions; {seen}"
 
     def facts(self) -> dict[str, str]:

@@ -12,12 +12,11 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
-from classic.circuits.wiring import Wiring, offsets, substeps
+from classic.circuits.wiring import Wiring, check_stable, offsets
 from cogmaps.modeling import (
     FittedModel,
     Metrics,
     Output,
-    SettingError,
     Silence,
     State,
     known_layers,
@@ -55,10 +54,7 @@ class Interference(ThetaModel, FittedModel):
         feedback: NonNegativeFloat,
     ) -> None:
         super().__init__()
-        try:
-            substeps(spec.dt, 1 / max(SAMPLES_A_CYCLE * theta, feedback), spec.dt)
-        except SettingError as error:
-            raise SettingError(f"the world's {error}") from None
+        check_stable(spec.dt, 1 / max(SAMPLES_A_CYCLE * theta, feedback), "the world's dt")
         self.tick, self.noise = 2 * math.pi * theta * spec.dt, noise * math.sqrt(spec.dt)
         self.recurrence, self.pull = recurrence, feedback * spec.dt
         self.wave = 4 * math.pi / (math.sqrt(3) * spacing)

@@ -45,12 +45,16 @@ class Wiring(nn.Module):
         return min(tau, 2 * tau / (1 - min(lowest, 0)))
 
 
-def substeps(dt: float, limit: float, step: float) -> int:
-    """How many steps of at most `dt` make up one of the world's."""
+def check_stable(dt: float, limit: float, name: str = "dt") -> None:
     if dt > limit:
         digits = 2 - math.floor(math.log10(limit))
         shown = math.floor(limit * 10**digits) / 10**digits
-        raise SettingError(f"dt={dt:g} is too large to be stable. The limit is {shown:g} s")
+        raise SettingError(f"{name}={dt:g} is too large to be stable. The limit is {shown:g} s")
+
+
+def substeps(dt: float, limit: float, step: float) -> int:
+    """How many steps of at most `dt` make up one of the world's."""
+    check_stable(dt, limit)
     if step / dt > MAX_SUBSTEPS:
         raise SettingError(f"dt={dt:g} cuts the world's step into over {MAX_SUBSTEPS:,}. Raise it")
     return math.ceil(step / dt - 1e-9)

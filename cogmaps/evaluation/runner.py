@@ -13,9 +13,7 @@ from cogmaps.evaluation.outputs import Evaluation, write_outputs
 from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes
 from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
-from cogmaps.modeling import ArenaModel, Model, Subjects
-from cogmaps.modeling.agents import Navigators
-from cogmaps.modeling.memories import ListModel
+from cogmaps.modeling import ArenaModel, Model
 from cogmaps.run_folder import dump_config
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
 from cogmaps.tracking import Tracker
@@ -98,19 +96,11 @@ def _preface(run: Run) -> Preface:
         "World": f"{described(config.world)} ({world.describe()})",
         **world.facts(),
         "Training": f"{run.step:,} of {config.trainer.max_steps:,} updates, "
-        f"{config.data.batch_size} walks a batch, {record.get('wall_time', 0):.0f} s on "
+        f"{config.data.batch_size} {run.model.batch_words}, {record.get('wall_time', 0):.0f} s on "
         f"{record.get('device')}",
-        "Evaluation": f"Frozen weights, {where}. The untrained control is the same model with its "
+        "Evaluation": run.model.test_words
+        or f"Frozen weights, {where}. The untrained control is the same model with its "
         "initial weights and the trained one's scheduled rates, on the same walks.",
     }
-    if isinstance(run.model, Subjects):
-        facts["Training"] = facts["Training"].replace("walks a batch", "subjects a group")
-        facts["Evaluation"] = "Tests with frozen weights, after each block of trials."
-    if isinstance(run.model, Navigators):
-        facts["Training"] = facts["Training"].replace("walks a batch", "agents a group")
-        facts["Evaluation"] = "An update is a trial. Tests come after it, with frozen weights."
-    if isinstance(run.model, ListModel):
-        facts["Training"] = facts["Training"].replace("walks a batch", "subjects")
-        facts["Evaluation"] = "Each subject learns a new list, from a blank memory, and is tested."
     title = config.experiment.name or name
     return Preface(title, facts, record, dump_config(config), "trained", config.experiment)

@@ -88,6 +88,8 @@ class Navigators(Model):
 
     world_kinds: ClassVar[tuple[str, ...]] = ("water_maze",)
     learns = "one_world"
+    batch_words = "agents a group"
+    test_words = "An update is a trial. Tests come after it, with frozen weights."
 
     def __init__(self, agents: dict[str, Agent]) -> None:
         super().__init__()

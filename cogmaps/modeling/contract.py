@@ -64,6 +64,8 @@ class Model(nn.Module, ABC):
     sees_nodes: ClassVar[bool] = False  # on a graph, its observation is the node's own number
     span = 1  # cutting a walk at multiples of this many steps changes no result
     knows_symbols = False  # it has weights for what the world's named symbols mean
+    batch_words = "walks a batch"  # in the report: what the batch size counts,
+    test_words = ""  # and how it is tested, if not on walks beside its untrained twin
 
     def schedule(self, step: int) -> None:
         """Set whatever changes with training's progress to its value at update `step`."""

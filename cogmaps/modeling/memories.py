@@ -96,6 +96,8 @@ class ListModel(FittedModel):
     probes have it learn their lists afresh, and training is one trial run."""
 
     world_kinds = ("patterns",)
+    batch_words = "subjects"
+    test_words = "Each subject learns a new list, from a blank memory, and is tested."
 
     def initial_state(self, batch_size: int) -> State:
         return {}

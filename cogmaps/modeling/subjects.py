@@ -22,6 +22,8 @@ class Subjects(SelfUpdatingModel):
 
     world_kinds = ("conditioning",)
     learns = "one_world"
+    batch_words = "subjects a group"
+    test_words = "Tests with frozen weights, after each block of trials."
 
     @abstractmethod
     def diaries(self) -> dict[str, Diary]:
