@@ -9,6 +9,7 @@ from torch import Tensor
 from typing_extensions import Self, TypeVar
 
 NEW_SEQUENCE = -1  # in a world of sequences, which are joined into one walk: the action at a start
+STAY = "stay"  # the action that is no move
 OBJECT = "object"  # the symbol that marks one
 
 

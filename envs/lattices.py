@@ -3,11 +3,16 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from typing import Annotated
+from typing import Annotated, ClassVar
 
+import numpy as np
 from pydantic import Field, PositiveInt
 
+from envs.batch import STAY
+from envs.errors import WorldError
 from envs.graph import MAX_ACTIONS, MAX_NODES, Edge, Graph, Node, build_graph, check_size
+from envs.headings import sample_edges_by_heading
+from envs.walks import Ints
 from envs.world import Bias, GraphWorld, SymbolCount
 
 Cell = tuple[int, int]
@@ -37,7 +42,7 @@ def lattice(
 ) -> Graph:
     """Join named cells by `moves`. A move that would leave the cells is never offered, or with
     `bumps` leads back to its own cell."""
-    moves = {**moves, "stay": (0, 0)} if stay else moves
+    moves = {**moves, STAY: (0, 0)} if stay else moves
     edges = []
     for (i, j), (name, _) in cells.items():
         for action, (di, dj) in moves.items():
@@ -76,12 +81,43 @@ def _round_a_square(i: int, length: int) -> tuple[float, float]:
     return ((k, 0), (side, k), (side - k, side), (0, side - k))[leg]
 
 
-class Square(GraphWorld):
+class _Room(GraphWorld):
+    """A share `heading_share` of the moves follow a drifting heading."""
+
+    cells: ClassVar[Callable[[int], dict[Cell, tuple[str, Node]]]]
+    moves: ClassVar[Mapping[str, Cell]]
+
     def __init__(
-        self, sides: Sizes, n_symbols: SymbolCount = 45, straight_bias: Bias = 2, stay: bool = False
+        self,
+        sides: Sizes,
+        n_symbols: SymbolCount = 45,
+        straight_bias: Bias = 2,
+        stay: bool = False,
+        heading_share: Annotated[float, Field(ge=0, le=1)] = 0.0,
     ) -> None:
-        graphs = [lattice(_square_cells(side), COMPASS, stay=stay) for side in sides]
+        if heading_share and straight_bias != 1:
+            raise WorldError("a heading already straightens walks. Add world.straight_bias=1")
+        graphs = [lattice(type(self).cells(side), self.moves, stay=stay) for side in sides]
         super().__init__(graphs, n_symbols, straight_bias)
+        self.heading_share = heading_share
+
+    def _draw_walks(
+        self, graph: Graph, n_walks: int, n_moves: int, rng: np.random.Generator
+    ) -> tuple[Ints, Ints]:
+        if not self.heading_share:
+            return super()._draw_walks(graph, n_walks, n_moves, rng)
+        edges = sample_edges_by_heading(graph, n_walks, n_moves, self.heading_share, rng)
+        return edges, self._draw_symbols(graph, n_walks, rng)
+
+
+class Square(_Room):
+    cells, moves = _square_cells, COMPASS
+
+
+class Hexagonal(_Room):
+    """A hexagon of side s has 3s(s - 1) + 1 nodes."""
+
+    cells, moves = _hexagon_cells, HEXAGONAL
 
 
 class Torus(GraphWorld):
@@ -89,16 +125,6 @@ class Torus(GraphWorld):
         self, sides: Sizes, n_symbols: SymbolCount = 45, straight_bias: Bias = 2, stay: bool = False
     ) -> None:
         graphs = [lattice(_square_cells(n), COMPASS, stay=stay, period=(n, n)) for n in sides]
-        super().__init__(graphs, n_symbols, straight_bias)
-
-
-class Hexagonal(GraphWorld):
-    """A hexagon of side s has 3s(s - 1) + 1 nodes."""
-
-    def __init__(
-        self, sides: Sizes, n_symbols: SymbolCount = 45, straight_bias: Bias = 2, stay: bool = False
-    ) -> None:
-        graphs = [lattice(_hexagon_cells(side), HEXAGONAL, stay=stay) for side in sides]
         super().__init__(graphs, n_symbols, straight_bias)
 
 

@@ -63,10 +63,10 @@ class NewWorld(Probe):
         schedule = Schedule(*walk.inputs.observations.shape)
         for step in range(self.n_updates):
             terms, _ = take_step(model, model, walk, None, schedule, step)
-            if optimizer:
+            if optimizer and isinstance(model, GradientModel):
                 optimizer.zero_grad()
                 terms["loss"].backward()
-                prepare_step(optimizer, settings, step)
+                prepare_step(model, optimizer, settings, step)
                 optimizer.step()
         return model.eval()
 

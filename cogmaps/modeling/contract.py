@@ -111,6 +111,10 @@ class GradientModel(Model):
     def loss(self, output: Output, batch: AnyBatch, step: int) -> Metrics:
         """Terms to log at update `step`. The one called "loss" is minimised."""
 
+    def gradient_parts(self) -> list[Tensor]:
+        """What `optimizer.clip_each_tensor` clips one by one, in place."""
+        return [w.grad for w in self.parameters() if w.grad is not None]
+
 
 class SelfUpdatingModel(Model):
     """Learns by a rule of its own as it goes: Hebbian or TD."""

@@ -96,7 +96,7 @@ class Learner(lightning.LightningModule):
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         if isinstance(self.model, GradientModel):
-            prepare_step(optimizer, self.config.optimizer, self.global_step)
+            prepare_step(self.model, optimizer, self.config.optimizer, self.global_step)
 
     def _read(self, terms: Metrics) -> dict[str, float]:
         """The mean over ranks."""

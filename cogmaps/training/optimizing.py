@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import nn
 
+from cogmaps.modeling import GradientModel
 from cogmaps.settings import OptimizerSettings
 
 
@@ -20,11 +21,18 @@ def build_optimizer(
     )
 
 
-def prepare_step(optimizer: torch.optim.Optimizer, settings: OptimizerSettings, step: int) -> None:
+def prepare_step(
+    model: GradientModel, optimizer: torch.optim.Optimizer, settings: OptimizerSettings, step: int
+) -> None:
     (group,) = optimizer.param_groups
     group["lr"], weights = settings.rate_at(step), group["params"]
     if settings.clip_entries:
         nn.utils.clip_grad_value_(weights, settings.clip_entries)
-    if settings.gradient_clip:
-        for clipped in [[w] for w in weights] if settings.clip_each_tensor else [weights]:
-            nn.utils.clip_grad_norm_(clipped, settings.gradient_clip)
+    if settings.gradient_clip and settings.clip_each_tensor:
+        parts = model.gradient_parts()
+        norms = torch.stack([part.norm() for part in parts])
+        scales = (settings.gradient_clip / (norms + 1e-6)).clamp(max=1)
+        for part, scale in zip(parts, scales, strict=True):
+            part.mul_(scale)
+    elif settings.gradient_clip:
+        nn.utils.clip_grad_norm_(weights, settings.gradient_clip)

@@ -1,8 +1,8 @@
 # @package _global_
-# TEM at the published size, in rooms of side 8 to 11. Hours on a CPU; not run to the end.
+# TEM at the published size, in rooms of side 8 to 11. Under two hours on one core.
 defaults:
   - override /model: tem_paper
-  - override /world: square
+  - override /world: square_paper
 
 experiment:
   name: tem_paper
@@ -14,3 +14,7 @@ expect:
   gap_to_node_agent: {max: 0.1}
   gap_to_edge_agent: {min: 0.1}
   untrained/zero_shot_accuracy: {max: 0.5}
+  g/grid_fraction: {}
+  g/square_fraction: {}
+  g/band_fraction: {}
+  p/place_fraction: {}

@@ -16,12 +16,14 @@ model:
   trust_midpoint: 400
 
 data:
+  chunk_length: 20
   first_walk_chunks: [1, 4] # unequal, so that walks change world at different updates
   walk_chunks: [10, 10]
   walk_change_steps: 3000
 
 optimizer:
   lr: 1e-3
+  epsilon: 1e-8
   decay_shape: linear
   decay_start: 2000
   decay_steps: 3000

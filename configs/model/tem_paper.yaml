@@ -1,5 +1,5 @@
 # @package _global_
-# TEM with the published sizes and schedules, for world=square. Not run to the end.
+# TEM with the published sizes and schedules, for world=square_paper or hex_paper.
 model:
   _target_: tem.hebbian.model.TEM
   n_modules: 5 # uses this many entries of each of the next three lists, fastest module first
@@ -24,17 +24,19 @@ model:
   trust_midpoint: 0
   trust_scale: 200
   span: ${data.chunk_length} # memory is clipped, and its gradient cut, after this many steps
+  learn_stay: false # the action called stay leaves g as it is
   implementation: fast # or low_rank, or plain: the same numbers, more slowly
 
 data:
   batch_size: 16
-  chunk_length: 20
-  first_walk_chunks: [180, 310] # 40 to 69 steps for each of 90 nodes,
-  walk_chunks: [22, 153] # falling to 5 to 34
+  chunk_length: 25
+  first_walk_chunks: [144, 248] # 40 to 69 steps for each of 90 nodes,
+  walk_chunks: [18, 122] # falling to 5 to 34
   walk_change_steps: 15000
 
 optimizer:
   lr: 9.4e-4
+  epsilon: 1e-7 # Keras's
   decay_shape: exponential
   decay_steps: 4000
   final_fraction: 0.0851 # 8e-5

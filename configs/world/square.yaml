@@ -4,3 +4,4 @@ sides: [8, 9, 10, 11] # each walk draws one of the list
 stay: false
 n_symbols: 45
 straight_bias: 2 # multiplies the odds of repeating the last action
+heading_share: 0.0 # of the moves that follow a drifting heading; it needs straight_bias=1

@@ -17,7 +17,7 @@ from cogmaps.modeling import (
     is_at_hand,
     known_layers,
 )
-from envs.batch import Batch, Inputs, Spec
+from envs.batch import STAY, Batch, Inputs, Spec
 from tem.hebbian import recurrence
 from tem.hebbian.compiled import function as compiled
 from tem.hebbian.layout import Layout
@@ -25,6 +25,7 @@ from tem.hebbian.memory import MEMORIES, Rates
 from tem.hebbian.networks import (
     Decoder,
     MemoryToPosition,
+    ModularNet,
     Senses,
     Transitions,
     Weights,
@@ -74,6 +75,7 @@ class TEM(GradientModel):
         trust_scale: PositiveInt = 200,
         span: PositiveInt = 20,
         implementation: Literal["fast", "low_rank", "plain"] = "fast",
+        learn_stay: bool = False,
     ) -> None:
         super().__init__()
         lists = {"g_sizes": g_sizes, "address_sizes": address_sizes, "smoothing": smoothing}
@@ -104,7 +106,8 @@ class TEM(GradientModel):
         self.senses = Senses(spec.n_symbols, smoothing[:n_modules])
         self.layout = Layout(g_sizes, address_sizes, self.senses.size, recall_rounds)
         self.start = nn.Parameter(truncated_normal(sum(g_sizes), sd=0.5))
-        self.transitions = Transitions(len(spec.actions), g_sizes, action_width)
+        is_learned = [learn_stay or action != STAY for action in spec.actions]
+        self.transitions = Transitions(is_learned, g_sizes, action_width)
         self.decoder = Decoder(self.senses.size, decoder_width, spec.n_symbols)
         self.inference = MemoryToPosition(self.layout) if memory_to_position else None
 
@@ -122,6 +125,14 @@ class TEM(GradientModel):
 
     def set_extra_state(self, state: Tensor) -> None:
         self.schedule(int(state))
+
+    def gradient_parts(self) -> list[Tensor]:
+        """The authors' code has a tensor for each module where ours holds them all."""
+        sizes: dict[Tensor, list[int]] = {w: [1] * len(w) for w in self.senses.parameters()}
+        for net in self.modules():
+            sizes |= net.module_sizes() if isinstance(net, ModularNet) else {}
+        found = [(w.grad, sizes.get(w, len(w.view(-1)))) for w in self.parameters()]
+        return [part for grad, n in found if grad is not None for part in grad.view(-1).split(n)]
 
     def initial_state(self, batch_size: int) -> State:
         layout, zeros = self.layout, self.start.new_zeros

@@ -85,18 +85,32 @@ class ModularNet(nn.Module):
     def forward(self) -> Net:
         return Net(self.mask1(self.w1), self.b1, self.mask2(self.w2), self.b2)
 
+    def module_sizes(self) -> dict[Tensor, list[int]]:
+        """How many entries of each weight belong to each module."""
+        ins, hidden, outs = self.sizes
+        return {
+            self.w1: [a * b for a, b in zip(ins, hidden, strict=True)],
+            self.w2: [a * b for a, b in zip(hidden, outs, strict=True)],
+            self.b1: list(hidden),
+            self.b2: list(outs),
+        }
+
 
 class Transitions(nn.Module):
-    """D(a) = H ⊙ reshape(W₂ tanh(W₁ a)). W₂ starts at zero, so at first no action moves g."""
+    """D(a) = H ⊙ reshape(W₂ tanh(W₁ a)). W₂ starts at zero, so at first no action moves g.
+    An action that `is_learned` marks false is a = 0, and never does."""
 
-    def __init__(self, n_actions: int, g_sizes: Sequence[int], width: int) -> None:
+    is_learned: Tensor  # (action, 1)
+
+    def __init__(self, is_learned: Sequence[bool], g_sizes: Sequence[int], width: int) -> None:
         super().__init__()
         self.mask = Mask(slow_to_fast(g_sizes).T)
-        self.w1 = nn.Parameter(glorot(n_actions, width))
+        self.register_buffer("is_learned", torch.tensor(is_learned)[:, None], persistent=False)
+        self.w1 = nn.Parameter(glorot(len(is_learned), width))
         self.w2 = nn.Parameter(torch.zeros(width, len(self.mask.index)))
 
     def forward(self) -> Tensor:
-        return residual_table(self.mask(self.w1.tanh() @ self.w2))
+        return residual_table(self.mask((self.w1 * self.is_learned).tanh() @ self.w2))
 
 
 class Decoder(nn.Module):
