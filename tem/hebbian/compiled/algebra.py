@@ -72,3 +72,42 @@ def add_outer(out: Array, bottom: int, left: int, right: int, y: Array, x: Array
         weight = y[r]
         for c in range(uint64(left), uint64(right)):
             out[r, c] += weight * x[c]
+
+
+@kernel
+def each_row_dots(
+    a: Array, top: int, bottom: int, left: int, right: int, x: Array, out: Array
+) -> None:
+    """`row_dots` for each row of `x` and `out`. Reading A is the cost, so two share one read."""
+    zero, r = a.dtype.type(0), uint64(top)
+    while len(x) == 2 and r + FOUR <= uint64(bottom):
+        s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = zero
+        for c in range(uint64(left), uint64(right)):
+            a0, a1, a2, a3 = a[r, c], a[r + ONE, c], a[r + TWO, c], a[r + THREE, c]
+            u, v = x[0, c], x[1, c]
+            s0, s1, s2, s3 = s0 + a0 * u, s1 + a1 * u, s2 + a2 * u, s3 + a3 * u
+            t0, t1, t2, t3 = t0 + a0 * v, t1 + a1 * v, t2 + a2 * v, t3 + a3 * v
+        for k, (s, t) in enumerate(((s0, t0), (s1, t1), (s2, t2), (s3, t3))):
+            out[0, r + uint64(k)] += s
+            out[1, r + uint64(k)] += t
+        r += FOUR
+    for query in range(len(x)):
+        row_dots(a, r, bottom, left, right, x[query], out[query])
+
+
+@kernel
+def each_row_sums(
+    a: Array, top: int, bottom: int, left: int, right: int, y: Array, out: Array
+) -> None:
+    """`row_sums` for each row of `y` and `out`, likewise."""
+    r, first, last = uint64(top), out[0], out[-1]
+    while len(y) == 2 and r + FOUR <= uint64(bottom):
+        u0, u1, u2, u3 = y[0, r], y[0, r + ONE], y[0, r + TWO], y[0, r + THREE]
+        v0, v1, v2, v3 = y[1, r], y[1, r + ONE], y[1, r + TWO], y[1, r + THREE]
+        for c in range(uint64(left), uint64(right)):
+            a0, a1, a2, a3 = a[r, c], a[r + ONE, c], a[r + TWO, c], a[r + THREE, c]
+            first[c] += u0 * a0 + u1 * a1 + u2 * a2 + u3 * a3
+            last[c] += v0 * a0 + v1 * a1 + v2 * a2 + v3 * a3
+        r += FOUR
+    for query in range(len(y)):
+        row_sums(a, r, bottom, left, right, y[query], out[query])

@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from tem.hebbian.compiled.algebra import Array, add_outer, kernel, row_dots, row_sums
+from tem.hebbian.compiled.algebra import (
+    Array,
+    add_outer,
+    each_row_dots,
+    each_row_sums,
+    kernel,
+    row_sums,
+)
 
 LEAK = 0.01
 
@@ -21,6 +28,16 @@ class Store(NamedTuple):
     edges: Array  # of H's blocks; an unmasked memory has one
     decay: Array  # λ⁰, λ¹, ...
     persistence: float
+
+
+class Cue(NamedTuple):
+    """A way of reading a memory. A query by position is equal across the senses, and one by the
+    senses across a module's rows, so the first round needs only M₀'s sums over those groups."""
+
+    rounds: Array  # how often each block moves; at least once
+    group: Array  # (unit,)
+    member: Array  # (group,) one of its units
+    pooled: Array  # (group, receiver)
 
 
 @kernel
@@ -43,73 +60,104 @@ def phi_slope(y: np.floating) -> np.floating:
 
 
 @kernel
-def recall(store: Store, n: int, rounds: Array, h: Array) -> None:
-    """Fill (round, unit) `h`, whose first row holds the query. Block f moves `rounds[f]` times."""
+def open_cue(store: Store, cue: Cue) -> None:
+    """Fill `cue.pooled`, once for each span."""
+    matrix, edges, group, pooled = store.matrix, store.edges, cue.group, cue.pooled
+    pooled[:] = 0
+    for f in range(0 if store.is_empty else len(edges) - 1):
+        for top in range(edges[f], edges[f + 1], 8):  # eight rows stay in the nearest cache
+            for k in range(uint64(edges[f]), uint64(len(group))):
+                own = uint64(group[k])
+                for r in range(uint64(top), uint64(min(top + 8, edges[f + 1]))):
+                    pooled[own, r] += matrix[r, k]
+
+
+@kernel
+def recall(store: Store, cue: Cue, n: int, h: Array) -> None:
+    """Fill (1 + round, query, unit) `h`, which comes with the queries in its first row."""
     matrix, is_empty, d, b, edges, decay, persistence = store
-    overlap, weight = np.empty(n, h.dtype), np.empty(n, h.dtype)
-    for k in range(h.shape[1]):
-        h[0, k] = phi(h[0, k])
+    _, n_queries, size = h.shape
+    overlap, weight = np.empty((n_queries, n), h.dtype), np.empty((n_queries, n), h.dtype)
+    distinct = np.empty((n_queries, len(cue.member)), h.dtype)
+    for q in range(n_queries):
+        for k in range(size):
+            h[0, q, k] = phi(h[0, q, k])
+        for j, k in enumerate(cue.member):
+            distinct[q, j] = h[0, q, k]
     for r in range(len(h) - 1):
         x, y = h[r], h[r + 1]
         overlap[:] = 0
         y[:] = 0
+        if r == 0 and not is_empty:
+            each_row_sums(cue.pooled, 0, len(cue.member), 0, size, distinct, y)
         for f in range(len(edges) - 2, -1, -1):
             lo, hi = edges[f], edges[f + 1]
-            row_dots(b, 0, n, lo, hi, x, overlap)  # now summed over f and the slower modules
-            if r >= rounds[f]:
-                for k in range(uint64(lo), uint64(hi)):
-                    y[k] = x[k]
+            each_row_dots(b, 0, n, lo, hi, x, overlap)  # now summed over f and the slower modules
+            if r >= cue.rounds[f]:
+                for q in range(n_queries):
+                    for k in range(uint64(lo), uint64(hi)):
+                        y[q, k] = x[q, k]
                 continue
-            if not is_empty:
-                row_dots(matrix, lo, hi, lo, len(x), x, y)
+            if r > 0 and not is_empty:
+                each_row_dots(matrix, lo, hi, lo, size, x, y)
             kept = decay[n]
-            for k in range(uint64(lo), uint64(hi)):
-                y[k] = persistence * x[k] + kept * y[k]
-            for j in range(n):
-                weight[j] = decay[n - 1 - j] * overlap[j]
-            row_sums(d, 0, n, lo, hi, weight, y)
-            for k in range(uint64(lo), uint64(hi)):
-                y[k] = phi(y[k])
+            for q in range(n_queries):
+                for k in range(uint64(lo), uint64(hi)):
+                    y[q, k] = persistence * x[q, k] + kept * y[q, k]
+                for j in range(n):
+                    weight[q, j] = decay[n - 1 - j] * overlap[q, j]
+            each_row_sums(d, 0, n, lo, hi, weight, y)
+            for q in range(n_queries):
+                for k in range(uint64(lo), uint64(hi)):
+                    y[q, k] = phi(y[q, k])
 
 
 @kernel
-def recall_back(
-    store: Store, n: int, rounds: Array, h: Array, delta: Array, d_d: Array, d_b: Array
-) -> None:
-    """Turn `delta` from the result's gradient into the query's, and add to those of d and b."""
+def recall_back(store: Store, cue: Cue, n: int, h: Array, delta: Array, d_store: Array) -> None:
+    """Turn (query, unit) `delta` from the results' gradient into the queries', which is right
+    once summed over each group of the cue. Adds to `d_store`, the gradients of d and b."""
     matrix, is_empty, d, b, edges, decay, persistence = store
-    overlap, weight = np.empty(n, h.dtype), np.empty(n, h.dtype)
+    n_queries, size = delta.shape
+    overlap, weight = np.empty((n_queries, n), h.dtype), np.empty((n_queries, n), h.dtype)
     d_sum = np.empty_like(delta)  # of κh + Mh
     for r in range(len(h) - 2, -1, -1):
         x, y = h[r], h[r + 1]
         overlap[:] = 0
         for f in range(len(edges) - 2, -1, -1):
             lo, hi = edges[f], edges[f + 1]
-            row_dots(b, 0, n, lo, hi, x, overlap)
-            if r < rounds[f]:
+            each_row_dots(b, 0, n, lo, hi, x, overlap)
+            for q in range(n_queries if r < cue.rounds[f] else 0):
                 for k in range(uint64(lo), uint64(hi)):
-                    d_sum[k] = delta[k] * phi_slope(y[k])
-                    delta[k] = persistence * d_sum[k]
+                    d_sum[q, k] = delta[q, k] * phi_slope(y[q, k])
+                    delta[q, k] = persistence * d_sum[q, k]
                 for j in range(n):
-                    weight[j] = decay[n - 1 - j] * overlap[j]
-                add_outer(d_d, n, lo, hi, weight, d_sum)
+                    weight[q, j] = decay[n - 1 - j] * overlap[q, j]
+                add_outer(d_store[0], n, lo, hi, weight[q], d_sum[q])
 
         overlap[:] = 0  # now of d with the gradient, summed over f and the faster modules
         for f in range(len(edges) - 1):
             lo, hi = edges[f], edges[f + 1]
-            if r < rounds[f]:
-                row_dots(d, 0, n, lo, hi, d_sum, overlap)
-                if not is_empty:
-                    kept = decay[n]
+            if r < cue.rounds[f]:
+                each_row_dots(d, 0, n, lo, hi, d_sum, overlap)
+                kept = decay[n]
+                for q in range(n_queries):
                     for k in range(uint64(lo), uint64(hi)):
-                        d_sum[k] *= kept
-                    row_sums(matrix, lo, hi, lo, len(x), d_sum, delta)
-            for j in range(n):
-                weight[j] = decay[n - 1 - j] * overlap[j]
-            add_outer(d_b, n, lo, hi, weight, x)
-            row_sums(b, 0, n, lo, hi, weight, delta)
-    for k in range(len(delta)):
-        delta[k] *= phi_slope(h[0, k])
+                        d_sum[q, k] *= kept
+                if r > 0 and not is_empty:
+                    each_row_sums(matrix, lo, hi, lo, size, d_sum, delta)
+            for q in range(n_queries):
+                for j in range(n):
+                    weight[q, j] = decay[n - 1 - j] * overlap[q, j]
+                add_outer(d_store[1], n, lo, hi, weight[q], x[q])
+            each_row_sums(b, 0, n, lo, hi, weight, delta)
+    distinct = np.zeros((n_queries, len(cue.member)), h.dtype)
+    if not is_empty:
+        each_row_dots(cue.pooled, 0, len(cue.member), 0, size, d_sum, distinct)
+    for q in range(n_queries):
+        for j, k in enumerate(cue.member):
+            delta[q, k] += distinct[q, j]
+        for k in range(size):
+            delta[q, k] *= phi_slope(h[0, q, k])
 
 
 @kernel

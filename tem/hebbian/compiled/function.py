@@ -11,7 +11,7 @@ from torch.autograd.function import once_differentiable
 
 from tem.hebbian.compiled import walk
 from tem.hebbian.compiled.algebra import Array
-from tem.hebbian.compiled.attractor import Store
+from tem.hebbian.compiled.attractor import Cue, Store
 from tem.hebbian.layout import Layout, edges
 from tem.hebbian.memory import Rates
 from tem.hebbian.networks import Inference, Net, Weights
@@ -72,8 +72,6 @@ def _machine(weights: Weights, layout: Layout, rates: Rates, two_memories: bool)
         decoder=decoder,
         address=as_array(layout.address),
         first_rows=layout.address_sizes[0],
-        rounds=np.array(layout.rounds),
-        all_rounds=np.full(len(layout.rounds), len(layout.updates)),
         hebbian=real(rates.hebbian.item()),
         distrust=real(rates.distrust.item()),
         infers=nets is not None,
@@ -91,7 +89,7 @@ def _blank_tape(span: Span, layout: Layout) -> walk.Tape:
 
     g = np.empty((n_walks, 1 + n_steps, n_g), senses.dtype)
     g[:, 0] = as_array(span.g)
-    by_senses = blank(rounds, n_p)
+    by_senses = blank(rounds, 1, n_p)
     by_senses[:, :, -1] = 0
     return walk.Tape(
         symbols=as_array(span.symbols),
@@ -101,8 +99,7 @@ def _blank_tape(span: Span, layout: Layout) -> walk.Tape:
         estimate=blank(n_g),
         p=blank(n_p),
         by_senses=by_senses,
-        by_position=blank(rounds, n_p),
-        by_estimate=blank(rounds, n_p),
+        by_positions=blank(rounds, 2, n_p),
         pooled=blank(len(layout.address)),
         hidden=blank(2 * n_g),
         m=blank(n_g),
@@ -132,6 +129,19 @@ def stores_of(
     return [(own[0], own[-1]) for own in stores]
 
 
+def cues_of(n_walks: int, layout: Layout, real: np.dtype[Any]) -> list[tuple[Cue, Cue]]:
+    """For each walk, how memory is read by position and by senses."""
+    row, sense = np.divmod(np.arange(sum(layout.p_sizes)), layout.n_senses)
+    groups = row, as_array(layout.row_module)[row] * layout.n_senses + sense
+    rounds = np.array(layout.rounds), np.full(len(layout.rounds), len(layout.updates))
+    members = [np.unique(group, return_index=True)[1] for group in groups]
+    by_position, by_senses = (
+        [Cue(moves, group, member, x) for x in np.empty((n_walks, len(member), len(row)), real)]
+        for moves, group, member in zip(rounds, groups, members, strict=True)
+    )
+    return list(zip(by_position, by_senses, strict=True))
+
+
 class _Steps(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -140,30 +150,35 @@ class _Steps(torch.autograd.Function):
         machine = _machine(weights, layout, rates, two_memories=len(span.memories) == 2)
         tape = _blank_tape(span, layout)
         stores = stores_of(span.memories, span.resets, span.symbols.shape[1], layout, rates)
+        cues = cues_of(len(stores), layout, tape.p.dtype)
         closed = [span.senses.new_empty(matrix.shape) for matrix in span.memories]
         first, last = closed[0].numpy(), closed[-1].numpy()
         each_walk(
-            lambda i: walk.forward(machine, stores[i], _row(tape, i), (first[i], last[i])),
+            lambda i: walk.forward(machine, stores[i], cues[i], _row(tape, i), (first[i], last[i])),
             len(stores),
         )
-        ctx.kept = machine, stores, tape, weights.inference, rates
+        ctx.kept = machine, stores, cues, tape, weights.inference, rates
         ctx.mark_non_differentiable(*closed)
         ctx.set_materialize_grads(False)  # or each memory would be given a matrix of zeros
-        recalls = (x[:, :, -1] for x in (tape.by_senses, tape.by_position, tape.by_estimate))
+        recalls = tape.by_senses[:, :, -1, 0], *np.moveaxis(tape.by_positions[:, :, -1], 2, 0)
         trace = (tape.estimate, tape.g[:, 1:], tape.p, *recalls)
         return (*(torch.from_numpy(x.copy()) for x in trace), *closed)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, *d_outputs: Tensor | None) -> tuple[Tensor | None, ...]:
-        machine, stores, tape, nets, rates = ctx.kept
-        like = (tape.estimate, tape.g, *[tape.p] * 4, tape.m, tape.m)
-        d = walk.Gradients(*map(np.zeros_like, like))
-        for into, given in zip(d, d_outputs[: len(Trace._fields)], strict=False):
+        machine, stores, cues, tape, nets, rates = ctx.kept
+        recalls = tape.by_senses[:, :, -1], tape.by_positions[:, :, -1]
+        like = (tape.estimate, tape.g, tape.p, *recalls, tape.m, tape.m)
+        d = walk.Gradients(*(np.zeros(x.shape, x.dtype) for x in like))
+        d_senses = d.by_senses[:, :, 0]
+        d_trace = *d[:3], d_senses, *np.moveaxis(d.by_positions, 2, 0)
+        for into, given in zip(d_trace, d_outputs, strict=False):
             if given is not None:
                 into[:, -given.shape[1] :] = given.numpy()
         each_walk(
-            lambda i: walk.backward(machine, stores[i], _row(tape, i), _row(d, i)), len(stores)
+            lambda i: walk.backward(machine, stores[i], cues[i], _row(tape, i), _row(d, i)),
+            len(stores),
         )
 
         tensor = torch.from_numpy
@@ -183,4 +198,4 @@ class _Steps(torch.autograd.Function):
             d_nets = torch.autograd.grad(
                 outputs, _leaves(free), (tensor(d.log_sd_gap), tensor(d.m))
             )
-        return (*[None] * 4, tensor(d.by_senses), tensor(d.g[:, 0]), d_transitions, *d_nets)
+        return (*[None] * 4, tensor(d_senses), tensor(d.g[:, 0]), d_transitions, *d_nets)

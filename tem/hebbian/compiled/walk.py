@@ -10,9 +10,11 @@ import numpy as np
 
 from tem.hebbian.compiled.algebra import Array, kernel, row_dots, row_sums
 from tem.hebbian.compiled.attractor import (
+    Cue,
     Store,
     clip,
     close,
+    open_cue,
     phi,
     phi_slope,
     recall,
@@ -41,8 +43,6 @@ class Machine(NamedTuple):
     decoder: Net
     address: Array
     first_rows: int  # of the decoded module
-    rounds: Array  # for each module, in a recall by position
-    all_rounds: Array  # in a recall by senses
     hebbian: float
     distrust: float
     infers: bool  # there is a path from memory to position
@@ -58,9 +58,8 @@ class Tape(NamedTuple):
     g: Array  # (1 + time, unit): first the g that enters the span
     estimate: Array
     p: Array
-    by_senses: Array  # (time, 1 + round, unit), like the next two
-    by_position: Array
-    by_estimate: Array
+    by_senses: Array  # (time, 1 + round, 1, unit)
+    by_positions: Array  # (time, 1 + round, g | ĝ, unit)
     pooled: Array  # p_x, averaged over senses
     hidden: Array  # of the network that gives m
     m: Array
@@ -69,14 +68,13 @@ class Tape(NamedTuple):
 
 
 class Gradients(NamedTuple):
-    """The first six come in as gradients of the trace. The others start at zero."""
+    """The first five come in as gradients of the trace. The others start at zero."""
 
     estimate: Array  # leaves as the gradient before the clip
     g: Array  # (1 + time, unit)
     p: Array
-    by_senses: Array  # leaves as the gradient of x̃
-    by_position: Array
-    by_estimate: Array
+    by_senses: Array  # (time, 1, unit); leaves as the gradient of x̃
+    by_positions: Array  # (time, g | ĝ, unit)
     m: Array
     log_sd_gap: Array  # of log σ_a - log σ_m
 
@@ -140,7 +138,8 @@ def bounded_log_sd(x: np.floating) -> np.floating:
 @kernel
 def correct_position(machine: Machine, tape: Tape, t: int) -> None:
     """Fuse ĝ with the position that the senses recall."""
-    recalled, pooled, m, quality = tape.by_senses[t, -1], tape.pooled[t], tape.m[t], tape.quality[t]
+    recalled = tape.by_senses[t, -1, 0]
+    pooled, m, quality = tape.pooled[t], tape.m[t], tape.quality[t]
     n_senses = len(recalled) // len(pooled)
     for row in range(len(pooled)):
         total = 0.0
@@ -168,7 +167,7 @@ def correct_position(machine: Machine, tape: Tape, t: int) -> None:
 
 
 @kernel
-def infer(machine: Machine, store: Store, tape: Tape, t: int) -> None:
+def infer(machine: Machine, store: Store, cue: Cue, tape: Tape, t: int) -> None:
     """ĝ, p_x, g and p."""
     estimate, g, senses, p = tape.estimate[t], tape.g[t + 1], tape.senses[t], tape.p[t]
     estimate[:] = 0
@@ -178,21 +177,21 @@ def infer(machine: Machine, store: Store, tape: Tape, t: int) -> None:
     if machine.infers:
         h = tape.by_senses[t]
         for k in range(len(p)):
-            h[0, k] = senses[k]
-        recall(store, t, machine.all_rounds, h)
+            h[0, 0, k] = senses[k]
+        recall(store, cue, t, h)
         correct_position(machine, tape, t)
     spread(machine.address, g, p)
     for k in range(len(p)):
         p[k] = phi(p[k] * senses[k])
     if machine.two_memories:
-        write(store, t, machine.hebbian, p, tape.by_senses[t, -1])
+        write(store, t, machine.hebbian, p, tape.by_senses[t, -1, 0])
 
 
 @kernel
 def infer_back(
-    machine: Machine, store: Store, tape: Tape, d: Gradients, d_store: Array, t: int
+    machine: Machine, store: Store, cue: Cue, tape: Tape, d: Gradients, d_store: Array, t: int
 ) -> None:
-    d_p, d_g, d_estimate, d_senses = d.p[t], d.g[t + 1], d.estimate[t], d.by_senses[t]
+    d_p, d_g, d_estimate, d_senses = d.p[t], d.g[t + 1], d.estimate[t], d.by_senses[t, 0]
     estimate, senses, p, address = tape.estimate[t], tape.senses[t], tape.p[t], machine.address
     n_senses = len(p) // len(address)
     if machine.two_memories:
@@ -213,8 +212,7 @@ def infer_back(
         for row in range(len(d_pooled)):
             for s in range(n_senses):
                 d_senses[row * n_senses + s] += d_pooled[row] / n_senses
-        h = tape.by_senses[t]
-        recall_back(store, t, machine.all_rounds, h, d_senses, d_store[0], d_store[1])
+        recall_back(store, cue, t, tape.by_senses[t], d.by_senses[t], d_store)
     else:
         d_senses[:] = 0
     spread(address, tape.g[t + 1], work)
@@ -226,25 +224,24 @@ def infer_back(
 
 
 @kernel
-def generate(machine: Machine, store: Store, tape: Tape, t: int) -> None:
+def generate(machine: Machine, store: Store, cue: Cue, tape: Tape, t: int) -> None:
     """p_g and p_ĝ."""
-    for g, h in ((tape.g[t + 1], tape.by_position[t]), (tape.estimate[t], tape.by_estimate[t])):
-        spread(machine.address, g, h[0])
-        recall(store, t, machine.rounds, h)
-    write(store, t, machine.hebbian, tape.p[t], tape.by_position[t, -1])
+    h = tape.by_positions[t]
+    spread(machine.address, tape.g[t + 1], h[0, 0])
+    spread(machine.address, tape.estimate[t], h[0, 1])
+    recall(store, cue, t, h)
+    write(store, t, machine.hebbian, tape.p[t], h[-1, 0])
 
 
 @kernel
 def generate_back(
-    machine: Machine, store: Store, tape: Tape, d: Gradients, d_store: Array, t: int
+    machine: Machine, store: Store, cue: Cue, tape: Tape, d: Gradients, d_store: Array, t: int
 ) -> None:
-    write_back(machine.hebbian, d_store[0, t], d_store[1, t], d.p[t], d.by_position[t])
-    for h, delta, d_g in (
-        (tape.by_position[t], d.by_position[t], d.g[t + 1]),
-        (tape.by_estimate[t], d.by_estimate[t], d.estimate[t]),
-    ):
-        recall_back(store, t, machine.rounds, h, delta, d_store[0], d_store[1])
-        spread_back(machine.address, delta, d_g)
+    delta = d.by_positions[t]
+    write_back(machine.hebbian, d_store[0, t], d_store[1, t], d.p[t], delta[0])
+    recall_back(store, cue, t, tape.by_positions[t], delta, d_store)
+    spread_back(machine.address, delta[0], d.g[t + 1])
+    spread_back(machine.address, delta[1], d.estimate[t])
 
 
 @kernel
@@ -266,32 +263,41 @@ def spread_back(address: Array, d_out: Array, d_g: Array) -> None:
 
 @kernel
 def forward(
-    machine: Machine, stores: tuple[Store, Store], tape: Tape, closed: tuple[Array, Array]
+    machine: Machine,
+    stores: tuple[Store, Store],
+    cues: tuple[Cue, Cue],
+    tape: Tape,
+    closed: tuple[Array, Array],
 ) -> None:
     """`stores` are read by position and by senses; with one memory they are the same.
 
     With two, inference never reads M, so each memory can have the cache to itself in turn.
     """
+    open_cue(stores[0], cues[0])
+    if machine.infers:
+        open_cue(stores[1], cues[1])
     for t in range(len(tape.p)):
-        infer(machine, stores[1], tape, t)
+        infer(machine, stores[1], cues[1], tape, t)
         if not machine.two_memories:
-            generate(machine, stores[0], tape, t)
+            generate(machine, stores[0], cues[0], tape, t)
     if machine.two_memories:
         close(stores[1], closed[1])
         for t in range(len(tape.p)):
-            generate(machine, stores[0], tape, t)
+            generate(machine, stores[0], cues[0], tape, t)
     close(stores[0], closed[0])
 
 
 @kernel
-def backward(machine: Machine, stores: tuple[Store, Store], tape: Tape, d: Gradients) -> None:
+def backward(
+    machine: Machine, stores: tuple[Store, Store], cues: tuple[Cue, Cue], tape: Tape, d: Gradients
+) -> None:
     n_steps, n_units = tape.p.shape
     d_store = np.zeros((2, n_steps, n_units), tape.p.dtype)  # of its d and its b
     if machine.two_memories:
         for t in range(n_steps - 1, -1, -1):
-            generate_back(machine, stores[0], tape, d, d_store, t)
+            generate_back(machine, stores[0], cues[0], tape, d, d_store, t)
         d_store[:] = 0
     for t in range(n_steps - 1, -1, -1):
         if not machine.two_memories:
-            generate_back(machine, stores[0], tape, d, d_store, t)
-        infer_back(machine, stores[1], tape, d, d_store, t)
+            generate_back(machine, stores[0], cues[0], tape, d, d_store, t)
+        infer_back(machine, stores[1], cues[1], tape, d, d_store, t)
