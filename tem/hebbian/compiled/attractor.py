@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from tem.hebbian.compiled.algebra import (
+from tem.compiled.algebra import (
     Array,
-    add_outer,
+    add_outers,
     each_row_dots,
     each_row_sums,
     kernel,
@@ -119,7 +119,7 @@ def recall_back(store: Store, cue: Cue, n: int, h: Array, delta: Array, d_store:
     matrix, is_empty, d, b, edges, decay, persistence = store
     n_queries, size = delta.shape
     overlap, weight = np.empty((n_queries, n), h.dtype), np.empty((n_queries, n), h.dtype)
-    d_sum = np.empty_like(delta)  # of κh + Mh
+    d_d, d_b, d_sum = d_store[0], d_store[1], np.empty_like(delta)  # the last is of κh + Mh
     for r in range(len(h) - 2, -1, -1):
         x, y = h[r], h[r + 1]
         overlap[:] = 0
@@ -132,7 +132,8 @@ def recall_back(store: Store, cue: Cue, n: int, h: Array, delta: Array, d_store:
                     delta[q, k] = persistence * d_sum[q, k]
                 for j in range(n):
                     weight[q, j] = decay[n - 1 - j] * overlap[q, j]
-                add_outer(d_store[0], n, lo, hi, weight[q], d_sum[q])
+            if r < cue.rounds[f]:
+                add_outers(d_d, lo, hi, weight, d_sum)
 
         overlap[:] = 0  # now of d with the gradient, summed over f and the faster modules
         for f in range(len(edges) - 1):
@@ -148,7 +149,7 @@ def recall_back(store: Store, cue: Cue, n: int, h: Array, delta: Array, d_store:
             for q in range(n_queries):
                 for j in range(n):
                     weight[q, j] = decay[n - 1 - j] * overlap[q, j]
-                add_outer(d_store[1], n, lo, hi, weight[q], x[q])
+            add_outers(d_b, lo, hi, weight, x)
             each_row_sums(b, 0, n, lo, hi, weight, delta)
     distinct = np.zeros((n_queries, len(cue.member)), h.dtype)
     if not is_empty:

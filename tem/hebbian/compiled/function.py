@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from tem.compiled.algebra import Array, as_array
 from tem.hebbian.compiled import walk
-from tem.hebbian.compiled.algebra import Array
 from tem.hebbian.compiled.attractor import Cue, Store
 from tem.hebbian.layout import Layout, edges
 from tem.hebbian.memory import Rates
@@ -30,10 +30,6 @@ def run(span: Span, weights: Weights, layout: Layout, rates: Rates) -> tuple[Tra
 
 def _leaves(nets: Inference | None) -> list[Tensor]:
     return [nets.start_log_sd, *(w for net in nets[1:] for w in net)] if nets else []
-
-
-def as_array(x: Tensor) -> Array:
-    return x.detach().contiguous().numpy()
 
 
 def each_walk(job: Callable[[int], None], n_walks: int) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from tem.hebbian.compiled.algebra import Array, kernel
+from tem.compiled.algebra import Array, as_array, kernel
 from tem.hebbian.compiled.attractor import (
     Cue,
     Store,
@@ -18,7 +18,7 @@ from tem.hebbian.compiled.attractor import (
     write,
     write_back,
 )
-from tem.hebbian.compiled.function import as_array, cues_of, each_walk, stores_of
+from tem.hebbian.compiled.function import cues_of, each_walk, stores_of
 from tem.hebbian.layout import Layout
 from tem.hebbian.memory import Rates
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tem.hebbian.compiled.algebra import Array, kernel, row_dots, row_sums
+from tem.compiled.algebra import Array, kernel, row_dots, row_sums
 from tem.hebbian.compiled.attractor import (
     Cue,
     Store,

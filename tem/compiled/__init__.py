@@ -1,0 +1,1 @@
+"""The CPU kernels' shared parts, and path integration."""

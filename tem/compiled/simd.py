@@ -1,0 +1,118 @@
+"""The innermost loops, as explicit vector instructions.
+
+LLVM would take a row 32 numbers at a time and the rest singly, which for modules of 24 to 100
+units is most of the work. Arrays are in C order, and a vector counts as a matrix of one row.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 8
+FUSED = ["contract"]
+
+
+def _lanes(indices: Sequence[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(indices))(list(indices))
+
+
+def _rows(context: Any, builder: Any, kind: Any, array: Any, rows: Any) -> list[Any]:
+    """A pointer to the start of each row."""
+    own = context.make_array(kind)(context, builder, array)
+    width = cgutils.unpack_tuple(builder, own.shape)[-1]
+    starts = (builder.mul(row, width) for row in cgutils.unpack_tuple(builder, rows))
+    return [builder.gep(own.data, [start]) for start in starts]
+
+
+def _across(builder: Any, left: Any, right: Any, body: Callable[[Any, Any], None]) -> None:
+    """Emit `body(load, store)` for eight columns at a time, then for four, then for one.
+    A short load is padded with zeros."""
+
+    def place(row: Any) -> Any:
+        kind = ir.VectorType(row.type.pointee, width)
+        return builder.bitcast(builder.gep(row, [column]), kind.as_pointer())
+
+    def load(row: Any) -> Any:
+        x = builder.load(place(row), align=4)
+        return builder.shuffle_vector(
+            x, x.type(None), _lanes([min(k, width) for k in range(LANES)])
+        )
+
+    def store(x: Any, row: Any) -> None:
+        builder.store(builder.shuffle_vector(x, x, _lanes(range(width))), place(row), align=4)
+
+    for width in (LANES, 4, 1):
+        stop = builder.add(left, builder.and_(builder.sub(right, left), left.type(-width)))
+        with cgutils.for_range_slice(builder, left, stop, left.type(width)) as (column, _):
+            body(load, store)
+        left = stop
+
+
+def _add_product(builder: Any, total: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(total, builder.fmul(a, b, flags=FUSED), flags=FUSED)
+
+
+def _add_rows(
+    _: Any, a: Any, rows: Any, weights: Any, out: Any, targets: Any, left: Any, right: Any
+) -> Any:
+    """out[targets[q], left:right] += Σ_r weights[q len(rows) + r] a[rows[r], left:right]."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        blank = ir.VectorType(context.get_value_type(a.dtype), LANES)(None)
+        spread = [
+            builder.shuffle_vector(
+                builder.insert_element(blank, x, ir.IntType(32)(0)), blank, _lanes([0] * LANES)
+            )
+            for x in cgutils.unpack_tuple(builder, args[2])
+        ]
+        sources = _rows(context, builder, a, *args[:2])
+        sinks = _rows(context, builder, out, *args[3:5])
+
+        def body(load: Any, store: Any) -> None:
+            loaded = list(map(load, sources))
+            for q, sink in enumerate(sinks):
+                total = load(sink)
+                for weight, x in zip(spread[q * len(rows) :], loaded, strict=False):
+                    total = _add_product(builder, total, weight, x)
+                store(total, sink)
+
+        _across(builder, args[5], args[6], body)
+
+    reals = types.UniTuple(a.dtype, len(weights))
+    return types.void(a, rows, reals, out, targets, types.intp, types.intp), build
+
+
+def _dot_rows(_: Any, a: Any, rows: Any, x: Any, queries: Any, left: Any, right: Any) -> Any:
+    """a[r, left:right] · x[q, left:right], for each q of `queries` and, within it, r of `rows`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zero = ir.VectorType(context.get_value_type(a.dtype), LANES)(None)
+        totals = [cgutils.alloca_once_value(builder, zero) for _ in signature.return_type]
+        sources = _rows(context, builder, a, *args[:2])
+        vectors = _rows(context, builder, x, *args[2:4])
+
+        def body(load: Any, _: Any) -> None:
+            loaded = list(map(load, sources))
+            pairs = [(u, v) for u in map(load, vectors) for v in loaded]
+            for total, pair in zip(totals, pairs, strict=True):
+                builder.store(_add_product(builder, builder.load(total), *pair), total)
+
+        _across(builder, args[4], args[5], body)
+        sums = []
+        for lanes in map(builder.load, totals):
+            for half in (4, 2, 1):
+                turned = _lanes([k ^ half for k in range(LANES)])
+                lanes = builder.fadd(lanes, builder.shuffle_vector(lanes, lanes, turned))
+            sums.append(builder.extract_element(lanes, ir.IntType(32)(0)))
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    result = types.UniTuple(a.dtype, len(rows) * len(queries))
+    return result(a, rows, x, queries, types.intp, types.intp), build
+
+
+add_rows: Any = intrinsic(_add_rows)
+dot_rows: Any = intrinsic(_dot_rows)
