@@ -12,6 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from cogmaps import catalogue
 from cogmaps.errors import UserError, suggest
+from cogmaps.files import world_files
 from cogmaps.modeling import Model, SettingError
 from cogmaps.runtime import Stream, generator, torch_stream
 from cogmaps.settings import RunConfig, explain
@@ -71,10 +72,8 @@ def _class_of(key: str, node: Mapping[str, Any], base: type[T]) -> type[T]:
 
 
 def build_world(config: RunConfig, folder: Path = Path()) -> World:
-    """A world's `path` is a file that it reads; a relative one starts at `folder`."""
-    node = config.world
-    if "path" in node:
-        node = {**node, "path": str(folder / Path(str(node["path"])).expanduser())}
+    """The relative name of a file that the world reads starts at `folder`."""
+    node = config.world | {key: str(folder / f) for key, f in world_files(config.world).items()}
     world = build("world", node, World)  # type: ignore[type-abstract]
     if isinstance(world, ArenaWorld) and not world.trial_length:
         world.trial_length = build_schedule(config, world).longest_walk
@@ -102,6 +101,8 @@ def build_model(config: RunConfig, world: World) -> Model:
             f"{cls.__name__} takes {' or '.join(cls.world_kinds)} worlds, and this is "
             f"{world.kind_in_words()}. Worlds that fit: {', '.join(fitting) or 'none that ship'}"
         )
+    if world.vectors is not None and not cls.sees_vectors:
+        raise UserError(f"{cls.__name__} cannot see vectors. Leave out world.vectors, or use TEM-t")
     with torch_stream(config.seed, Stream.WEIGHTS):
         return build("model", config.model, cls, world.spec)
 
@@ -112,6 +113,8 @@ def build_pair(config: RunConfig, folder: Path = Path()) -> tuple[World, Model]:
     if isinstance(world, GraphWorld) and _class_of("model", config.model, Model).sees_nodes:  # type: ignore[type-abstract]
         world = world.revealed()
     model = build_model(config, world)
+    if isinstance(world, ArenaWorld) and model.sees_floor:
+        world = world.with_floor()
     if model.learns == "one_world":
         world = world.single(generator(config.seed, Stream.SYMBOLS))
     return world, model

@@ -3,8 +3,17 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+WORLD_FILES = ("path", "vectors")  # the settings of a world that name a file
+
+
+def world_files(world: Mapping[str, Any]) -> dict[str, Path]:
+    """The files that a world's settings name, by setting."""
+    named = (key for key in WORLD_FILES if world.get(key) is not None)
+    return {key: Path(str(world[key])).expanduser() for key in named}
 
 
 def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
@@ -33,5 +42,5 @@ def digest(text: str, *files: Path) -> str:
     hashed = hashlib.sha256(text.encode())
     for file in filter(Path.is_file, files):
         with file.open("rb") as content:
-            hashed.update(content.read(2**24))
+            hashed.update(content.read(2**27))
     return hashed.hexdigest()

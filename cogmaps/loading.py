@@ -11,6 +11,7 @@ from torch import Tensor
 from cogmaps.building import build_model, build_pair, build_world
 from cogmaps.checkpoints import read_checkpoint
 from cogmaps.errors import UserError
+from cogmaps.files import world_files
 from cogmaps.modeling import Model
 from cogmaps.run_folder import RunFolder
 from cogmaps.settings import RunConfig
@@ -59,11 +60,14 @@ def _with_checkpoint(run: Run, checkpoint: Mapping[str, Any]) -> Run:
 
 def moved(run: Run, config: RunConfig) -> Run:
     """The run's trained model in `config`'s world. Actions are matched by name."""
-    is_stored_file = config.world.get("path") == run.config.world.get("path")
-    world = build_world(config, run.folder.path if is_stored_file else Path())
+    stored = world_files(run.config.world).items() & world_files(config.world).items()
+    files = {key: str(run.folder.path / file) for key, file in stored}
+    world = build_world(config.model_copy(update={"world": config.world | files}))
     if isinstance(world, ArenaWorld) and isinstance(run.world, ArenaWorld):
         world.receive(run.world)
-        return replace(run, config=config, world=world)
+        if not run.model.sees_floor and world.vectors is None:
+            return replace(run, config=config, world=world)
+        return _rebuilt(run, config, world, "this floor")
     if world.kind != run.world.kind:
         raise UserError(
             f"the model learned {run.world.kind_in_words()}, and this is {world.kind_in_words()}"
@@ -74,9 +78,7 @@ def moved(run: Run, config: RunConfig) -> Run:
         )
         if before != now:
             raise UserError("this task has other actions or symbols than the one that was learned")
-        model = build_model(config, world)
-        set_weights(model, run.model.state_dict(), "this task")
-        return replace(run, config=config, world=world, model=model.eval())
+        return _rebuilt(run, config, world, "this task")
     if run.model.learns == "one_world" or not isinstance(world, GraphWorld):
         raise UserError("this model learns one world, so it can be evaluated only there")
     known = run.world.spec.actions
@@ -90,11 +92,14 @@ def moved(run: Run, config: RunConfig) -> Run:
         raise UserError(
             f"the model hears the symbols {names}. Choose a world that names just those"
         )
-    world = world.with_actions(known)
+    what = f"this world. Choose one with {run.world.spec.n_symbols} symbols"
+    return _rebuilt(run, config, world.with_actions(known), what)
+
+
+def _rebuilt(run: Run, config: RunConfig, world: World, what: str) -> Run:
     model = build_model(config, world)
-    symbols = run.world.spec.n_symbols
-    set_weights(model, run.model.state_dict(), f"this world. Choose one with {symbols} symbols")
-    return Run(run.folder, config, world, model.eval(), run.step)
+    set_weights(model, run.model.state_dict(), what)
+    return replace(run, config=config, world=world, model=model.eval())
 
 
 def set_weights(model: Model, weights: Mapping[str, Tensor], what: str) -> None:

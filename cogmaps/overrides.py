@@ -27,7 +27,8 @@ EXTRAS = {
 }
 # Their values are file or node names, which may hold anything that Hydra's grammar reserves.
 VERBATIM = (
-    *("run_dir", "resume", "run", "out", "world.path", "world.start", "hydra.sweep.dir"),
+    *("run_dir", "resume", "run", "out", "hydra.sweep.dir"),
+    *("world.path", "world.vectors", "world.start"),
     *(f"recording.{name}" for name in ("positions", "spikes", "positions_b", "spikes_b")),
     *(f"recording.{name}" for name in ("time", "x", "y", "xy", "x2", "y2", "unit", "spike_time")),
     *(f"recording.{name}" for name in ("head_direction", "object_x", "object_y")),

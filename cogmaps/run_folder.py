@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,12 +15,11 @@ import yaml
 
 from cogmaps import catalogue
 from cogmaps.errors import UserError
-from cogmaps.files import write_atomically, write_json
+from cogmaps.files import world_files, write_atomically, write_json
+from cogmaps.migrations import FORMAT_VERSION, change_to_training, migrate
 from cogmaps.provenance import peak_memory_mb, provenance
 from cogmaps.settings import RunConfig, Settings, validate
 from cogmaps.sources import code_digests
-
-FORMAT_VERSION = 1
 
 
 class RunFolder:
@@ -70,14 +70,15 @@ class RunFolder:
             yield
 
     def create(self, config: RunConfig, learns: str) -> RunConfig:
-        """Start the folder, with a copy of the world's file, and return the config as stored."""
+        """Start the folder, with a copy of the world's files, and return the config as stored."""
         self.check_unused()
-        if "path" in config.world:
-            source = Path(str(config.world["path"])).expanduser()
-            copy = f"inputs/{source.name}"
-            write_atomically(self.path / copy, source.read_bytes())
-            config = config.model_copy(update={"world": {**config.world, "path": copy}})
-        self.write_config(config)
+        copies: dict[str, str] = {}
+        for key, source in world_files(config.world).items():
+            is_taken = f"inputs/{source.name}".lower() in map(str.lower, copies.values())
+            copies[key] = f"inputs/{f'{key}_' * is_taken}{source.name}"
+            write_atomically(self.path / copies[key], source.read_bytes())
+        config = config.model_copy(update={"world": config.world | copies})
+        write_atomically(self.config_file, dump_config(config))
         record = {
             "format_version": FORMAT_VERSION,
             "status": "running",
@@ -89,7 +90,11 @@ class RunFolder:
         return config
 
     def write_config(self, config: RunConfig) -> None:
+        """In today's format, for a run that goes on."""
+        if change := change_to_training(yaml.safe_load(self.config_file.read_bytes())):
+            warnings.warn(f"{self.path} goes on with another loss: {change}", stacklevel=1)
         write_atomically(self.config_file, dump_config(config))
+        self.update_record(format_version=FORMAT_VERSION)
 
     def set_evaluation_aside(self, step: int) -> None:
         """Before further training makes eval/ describe weights that are gone."""
@@ -137,9 +142,11 @@ class RunFolder:
 
     def read_config(self) -> RunConfig:
         """As plain data: no interpolation in it is ever resolved."""
-        self.read_record()
+        version = self.read_record()["format_version"]
         try:
-            return validate(RunConfig, yaml.safe_load(self.config_file.read_bytes()))
+            values = yaml.safe_load(self.config_file.read_bytes())
+            is_config = isinstance(values, dict)
+            return validate(RunConfig, migrate(values, version) if is_config else values)
         except (OSError, yaml.YAMLError, UserError) as error:
             cause = str(error).splitlines()[0]
             raise UserError(f"{self.config_file} is damaged ({cause}). Restore it") from None
@@ -157,9 +164,9 @@ class RunFolder:
                     f"{self.path} names the {group} {target}, which is not part of cogmaps. "
                     f"If that code is yours, add trust=[{module}]"
                 )
-        path = Path(str(config.world.get("path", "inputs/none")))
-        if path.parent != Path("inputs"):
-            raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
+        for path in world_files(config.world).values():
+            if path.parent != Path("inputs"):
+                raise UserError(f"{self.config_file} reads {path}. Move that file into inputs/")
 
 
 def find_runs(root: Path, above: frozenset[Path] = frozenset()) -> Iterator[RunFolder]:

@@ -12,6 +12,7 @@ from envs.batch import AnyBatch
 class World(ABC):
     kind: ClassVar[str]  # models and probes name the kinds that they take
     spec: Any  # all that a model may know of it
+    vectors: np.ndarray | None = None  # (symbol, feature), if symbols are seen as vectors
     trial_length = 0  # steps, in a world that has trials
 
     @abstractmethod

@@ -1,9 +1,10 @@
 """What a world hands to a model, with ground truth kept apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from typing_extensions import Self, TypeVar
@@ -22,6 +23,7 @@ class Spec:
     n_symbols: int
     equal_moves: bool  # the world is a plane, and every move in it is equally long
     symbols: tuple[str, ...] = ()  # the names of the first ones; the others are drawn
+    vectors: np.ndarray | None = field(default=None, compare=False)  # what each symbol looks like
 
 
 class Inputs(NamedTuple):
@@ -53,6 +55,17 @@ class ArenaInputs(NamedTuple):
     turns: Tensor  # (batch, time) the change of heading, within ±π
     cues: Tensor  # (batch, time, x | y | heading) where a walk begins, at its first step; then 0
     resets: Tensor  # (batch,)
+
+
+class FloorInputs(NamedTuple):
+    """`ArenaInputs`, for a model that sees the floor too."""
+
+    moves: Tensor
+    headings: Tensor
+    turns: Tensor
+    cues: Tensor
+    observations: Tensor  # (batch, time) the symbol underfoot after each move
+    resets: Tensor
 
 
 class ArenaTruth(NamedTuple):
@@ -103,5 +116,5 @@ class Batch(Generic[In, Known]):
         return self.like([x[walks, steps] for x in self.columns], resets)
 
 
-ArenaBatch = Batch[ArenaInputs, ArenaTruth]
+ArenaBatch = Batch[ArenaInputs | FloorInputs, ArenaTruth]
 AnyBatch = Batch[Any, Any]

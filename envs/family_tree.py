@@ -50,5 +50,7 @@ class FamilyTree(GraphWorld):
         start: Literal["root", "random"] = "root",
         n_symbols: SymbolCount = 45,
         straight_bias: Bias = 1,
+        vectors: str | None = None,
     ) -> None:
-        super().__init__([_tree(k, start == "root") for k in generations], n_symbols, straight_bias)
+        graphs = [_tree(k, start == "root") for k in generations]
+        super().__init__(graphs, n_symbols, straight_bias, vectors)

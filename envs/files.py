@@ -21,6 +21,7 @@ class FileWorld(GraphWorld):
         n_symbols: SymbolCount = 45,
         straight_bias: Bias = 1,
         encoding: str = "utf-8",
+        vectors: str | None = None,
     ) -> None:
         file = Path(path)
         try:
@@ -31,4 +32,4 @@ class FileWorld(GraphWorld):
             graph = (parse_edge_table if is_table else parse_text_map)(lines, start)
         except (WorldError, UnreadableError) as error:
             raise WorldError(f"world file {path}: {error}") from None
-        super().__init__([graph], n_symbols, straight_bias)
+        super().__init__([graph], n_symbols, straight_bias, vectors)

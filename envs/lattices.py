@@ -94,11 +94,12 @@ class _Room(GraphWorld):
         straight_bias: Bias = 2,
         stay: bool = False,
         heading_share: Annotated[float, Field(ge=0, le=1)] = 0.0,
+        vectors: str | None = None,
     ) -> None:
         if heading_share and straight_bias != 1:
             raise WorldError("a heading already straightens walks. Add world.straight_bias=1")
         graphs = [lattice(type(self).cells(side), self.moves, stay=stay) for side in sides]
-        super().__init__(graphs, n_symbols, straight_bias)
+        super().__init__(graphs, n_symbols, straight_bias, vectors)
         self.heading_share = heading_share
 
     def _draw_walks(
@@ -122,10 +123,15 @@ class Hexagonal(_Room):
 
 class Torus(GraphWorld):
     def __init__(
-        self, sides: Sizes, n_symbols: SymbolCount = 45, straight_bias: Bias = 2, stay: bool = False
+        self,
+        sides: Sizes,
+        n_symbols: SymbolCount = 45,
+        straight_bias: Bias = 2,
+        stay: bool = False,
+        vectors: str | None = None,
     ) -> None:
         graphs = [lattice(_square_cells(n), COMPASS, stay=stay, period=(n, n)) for n in sides]
-        super().__init__(graphs, n_symbols, straight_bias)
+        super().__init__(graphs, n_symbols, straight_bias, vectors)
 
 
 class Ring(GraphWorld):
@@ -135,13 +141,14 @@ class Ring(GraphWorld):
         n_symbols: SymbolCount = 45,
         straight_bias: Bias = 2,
         stay: bool = False,
+        vectors: str | None = None,
     ) -> None:
         moves = {"forward 1": (1, 0), "back 1": (-1, 0)}
         graphs = [
             lattice(_chain_cells(n, _round_a_square), moves, stay=stay, period=(n, 1), planar=False)
             for n in lengths
         ]
-        super().__init__(graphs, n_symbols, straight_bias)
+        super().__init__(graphs, n_symbols, straight_bias, vectors)
 
 
 class Line(GraphWorld):
@@ -153,6 +160,7 @@ class Line(GraphWorld):
         max_jump: PositiveInt = 4,
         n_symbols: SymbolCount = 45,
         straight_bias: Bias = 1,
+        vectors: str | None = None,
     ) -> None:
         check_size(2 * max_jump, MAX_ACTIONS, "actions")
         moves = {
@@ -161,4 +169,4 @@ class Line(GraphWorld):
             for way, sign in (("forward", 1), ("back", -1))
         }
         graphs = [lattice(_chain_cells(n, lambda i, _: (i, 0)), moves) for n in lengths]
-        super().__init__(graphs, n_symbols, straight_bias)
+        super().__init__(graphs, n_symbols, straight_bias, vectors)

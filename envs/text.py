@@ -22,16 +22,14 @@ def check_file(path: Path, max_bytes: int) -> None:
         raise UnreadableError(f"it is over the limit of {max_bytes // 10**6} MB. Make it smaller")
 
 
-def read_text(path: Path, encoding: str, max_bytes: int, setting: str) -> str:
-    """`setting` is where the user gives `encoding`. A byte-order mark overrides it."""
+def read_text(path: Path, encoding: str, max_bytes: int, setting: str | None) -> str:
+    """`setting` is where the user gives `encoding`, if anywhere. A byte-order mark overrides it."""
     check_file(path, max_bytes)
     try:
         text: str = webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
     except UnicodeError:
-        raise UnreadableError(
-            f"it is not {encoding} text. Save it as UTF-8 text, or name its encoding, "
-            f"as in {setting}=windows-1252"
-        ) from None
+        other = f", or name its encoding, as in {setting}=windows-1252" if setting else ""
+        raise UnreadableError(f"it is not {encoding} text. Save it as UTF-8 text{other}") from None
     except LookupError:
         raise UnreadableError(f"{setting}={encoding} is unknown. Use one such as utf-8") from None
     if "\0" in text:

@@ -14,6 +14,7 @@ from envs.base import World
 from envs.batch import Batch, Inputs, Spec, Truth
 from envs.errors import WorldError
 from envs.graph import MAX_SYMBOLS, Graph
+from envs.vectors import describe_sights, read_vectors
 from envs.walks import Ints, sample_edges, seen_before
 
 SymbolCount = Annotated[int, Field(ge=2, le=MAX_SYMBOLS)]
@@ -24,7 +25,8 @@ class GraphWorld(World):
     """Each walk takes one of `graphs` at random and draws its symbols afresh.
 
     Symbols that a graph names come first in the alphabet, and the `n_symbols` that are drawn
-    follow them, so a drawn symbol never looks like a named one.
+    follow them, so a drawn symbol never looks like a named one. `vectors` names a file with a row
+    for each symbol, which is then seen as that vector. It replaces `n_symbols`.
     """
 
     kind = "graph"
@@ -33,7 +35,13 @@ class GraphWorld(World):
     is_revealed = False  # each node shows its own number in place of a symbol
     latent_cell = "latent"  # what a unit is called that tells apart the states at one place
 
-    def __init__(self, graphs: Sequence[Graph], n_symbols: int, straight_bias: float) -> None:
+    def __init__(
+        self,
+        graphs: Sequence[Graph],
+        n_symbols: int,
+        straight_bias: float,
+        vectors: str | None = None,
+    ) -> None:
         if len({graph.actions for graph in graphs}) != 1:
             raise WorldError("a world needs at least one graph, and the same actions in each")
         self.graphs = tuple(graphs)
@@ -41,6 +49,14 @@ class GraphWorld(World):
         self.fixed_symbols: Ints | None = None
         symbols = {symbol for graph in graphs for symbol in graph.symbols}
         self.named_symbols = tuple(sorted(s for s in symbols if s is not None))
+        self.vectors = read_vectors(vectors)
+        if self.vectors is not None:
+            n_symbols = len(self.vectors) - len(self.named_symbols)
+            if n_symbols < 0 or (n_symbols > 0) != (None in symbols):
+                raise WorldError(
+                    f"world.vectors has {len(self.vectors)} rows. It needs one for each of the "
+                    f"{len(self.named_symbols)} named symbols, and more only if some are drawn"
+                )
         self.n_drawn_symbols = n_symbols if None in symbols else 0
         self.spec = Spec(
             kind=self.kind,
@@ -48,12 +64,13 @@ class GraphWorld(World):
             n_symbols=len(self.named_symbols) + self.n_drawn_symbols,
             equal_moves=all(graph.equal_moves for graph in graphs),
             symbols=self.named_symbols,
+            vectors=self.vectors,
         )
 
     def describe(self) -> str:
         sizes = ", ".join(str(graph.n_nodes) for graph in self.graphs)
         named = f", {len(self.named_symbols)} of them named" if self.named_symbols else ""
-        symbols = f"{self.spec.n_symbols} symbols{named}"
+        symbols = f"{describe_sights(self.spec.n_symbols, self.vectors)}{named}"
         seen = "every node looks different" if self.is_revealed else symbols
         return f"{sizes} nodes; {len(self.spec.actions)} actions; {seen}"
 

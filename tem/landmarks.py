@@ -6,10 +6,29 @@ import torch
 from torch import Tensor, nn
 
 from cogmaps.modeling import Gaussian, fuse
-from tem.attention import attend
+from tem.attention import CLOSED, attend
+
+NEARBY = 0.7  # cosine of two keys; a memory further off is more likely a look-alike
 
 
-class LandmarkCorrection(nn.Module):
+class FixedCorrection(nn.Module):
+    """g = ĝ + gain g_r, where g_r is the position that the symbol recalls.
+
+    Attention also has an empty slot, which wins where no memory of this symbol is nearby.
+    """
+
+    def __init__(self, gain: float, beta: float) -> None:
+        super().__init__()
+        self.gain, self.beta = gain, beta
+
+    def forward(self, estimate: Tensor, keys: Tensor, same_symbol: Tensor) -> Tensor:
+        """`estimate` is (batch, unit); `same_symbol` masks the (batch, slot, unit) `keys`."""
+        logits = self.beta * (estimate[:, None] @ keys.mT - NEARBY)
+        logits = nn.functional.pad(logits.masked_fill(~same_symbol[:, None], CLOSED), (0, 1))
+        return estimate + self.gain * (logits.softmax(dim=-1)[..., :-1] @ keys)[:, 0]
+
+
+class GatedCorrection(nn.Module):
     """g = ĝ + gate(g_r, ĝ) ⊙ (g_r - ĝ), where g_r is the position that the symbol recalls.
 
     A sigmoid gate is Gaussian fusion, with the network giving g_r's variance relative to ĝ's.

@@ -1,5 +1,4 @@
-"""The losses that TEM's versions share. A first visit cannot be predicted, so only revisits
-count."""
+"""The losses that TEM's versions share."""
 
 from typing import Annotated
 
@@ -9,7 +8,8 @@ from pydantic import Field
 from torch import Tensor
 
 from cogmaps.modeling import Metrics
-from envs.batch import Batch
+from envs.batch import AnyBatch, Batch, Truth
+from tem.transitions import full_precision
 
 Lags = Annotated[tuple[Annotated[int, Field(ge=1, le=10)], ...], Field(min_length=1)]
 
@@ -24,21 +24,60 @@ def surprise(predictions: Tensor, symbols: Tensor) -> Tensor:
     return -predictions.gather(-1, symbols[..., None])[..., 0]
 
 
+def accuracy(predictions: Tensor, batch: AnyBatch) -> Metrics:
+    """For the log alone: at revisits where the world has nodes, and otherwise at every step."""
+    is_right = predictions.argmax(dim=-1) == batch.inputs.observations
+    if isinstance(batch.truth, Truth):
+        return {"revisit_accuracy": mean_over(is_right, batch.truth.node_seen)}
+    return {"accuracy": is_right.float().mean()}
+
+
 def next_symbol(predictions: Tensor, batch: Batch) -> Metrics:
-    symbols, seen = batch.inputs.observations, batch.truth.node_seen
-    return {
-        "loss": mean_over(surprise(predictions, symbols), seen),
-        "revisit_accuracy": mean_over(predictions.argmax(dim=-1) == symbols, seen),
-    }
+    """The published loss. A first visit cannot be predicted, so only revisits count."""
+    loss = mean_over(surprise(predictions, batch.inputs.observations), batch.truth.node_seen)
+    return {"loss": loss} | accuracy(predictions, batch)
 
 
-def equal_step_penalty(g: Tensor, positions: Tensor, lag: int) -> Tensor:
-    """Variance of |g_t - g_{t-lag}|^2 among displacements of one length, over its squared mean,
-    averaged over modules. `positions` are in steps.
+def attention_weights(queries: Tensor, keys: Tensor, beta: float, timescales: Tensor) -> Tensor:
+    """How each module by itself weighs a chunk's earlier steps, as (module, batch, t, s):
+    e = exp(β (ĝ_t · g_s - 1) - (t - s) / τ). ĝ and g are (batch, time, module, unit)."""
+    with full_precision(keys):
+        q, k = (rearrange(x, "b t m u -> (m b) t u") for x in (beta * queries, keys))
+        steps = torch.arange(keys.shape[1], device=keys.device, dtype=keys.dtype)
+        lags = steps[:, None] - steps
+        offsets = (-beta - lags / timescales[:, None, None]).masked_fill(lags <= 0, -torch.inf)
+        logits = offsets.repeat_interleave(len(keys), dim=0).baddbmm_(q, k.mT)
+        return logits.exp_().unflatten(0, (-1, len(keys)))
 
-    Not in the paper. Equal moves should shift the code equally far in every direction. Over one
-    step a square lattice can still do that; over three it cannot.
+
+def attention_loss(weights: Tensor, likeness: Tensor, chance: float, novelty: float) -> Tensor:
+    """The mean of -log p(x_t), where p(x_t) = (Σ e_s L(x_s, x_t) + e₀ chance) / (Σ e_s + e₀).
+
+    e₀, the `novelty`, is the weight of being somewhere new. With it every step can count, so no
+    flag of having been here is needed, and a false recall on a first visit has a cost.
     """
+    right = (weights * likeness).sum(dim=-1) + novelty * chance
+    return ((weights.sum(dim=-1) + novelty) / right).log().mean()
+
+
+def spread(g: Tensor) -> Tensor:
+    """(module,) from 1/√n, when one of its n units is active, to 1, when all are alike. Rewarding
+    it keeps units from falling silent (the capacity term of Pettersen et al. 2024)."""
+    return g.mean(dim=(0, 1, 3)) * g.shape[-1] ** 0.5
+
+
+def equal_step_penalty(g: Tensor, positions: Tensor, *lags: int) -> Tensor:
+    """Variance of |g_t - g_{t-lag}|^2 among displacements of one length, over its squared mean,
+    averaged over modules and summed over lags. The true `positions` are in steps.
+
+    This is conformal isometry (Xu et al. 2022; Schaeffer et al. 2023), and not part of TEM: equal
+    moves should shift the code equally far in every direction. Over one step a square lattice can
+    still do that; over three it cannot.
+    """
+    return torch.stack([_unevenness(g, positions, lag) for lag in lags]).sum()
+
+
+def _unevenness(g: Tensor, positions: Tensor, lag: int) -> Tensor:
     shift = rearrange(2 - 2 * (g[:, lag:] * g[:, :-lag]).sum(dim=-1), "b t m -> m b t")
     # On square and hexagonal lattices, squared lengths are whole numbers.
     squared_length = (positions[:, lag:] - positions[:, :-lag]).square().sum(dim=-1).round()
@@ -47,16 +86,3 @@ def equal_step_penalty(g: Tensor, positions: Tensor, lag: int) -> Tensor:
     moved = alike.any(dim=0)
     variance = mean_over((shift - usual) ** 2, moved)
     return (variance / (mean_over(shift, moved) ** 2 + 1e-9)).mean()
-
-
-def return_penalty(g: Tensor, nodes: Tensor) -> Tensor:
-    """How far (batch, time, module, unit) g is from what it was on the chunk's first visit to the
-    same node, over how far one step moves it, averaged over modules.
-
-    Not in the paper, whose g is pulled toward the one that the senses recall.
-    """
-    first = (nodes[:, :, None] == nodes[:, None]).to(g.dtype).argmax(dim=-1)
-    is_return = first < torch.arange(nodes.shape[1], device=g.device)
-    missed = (g - g.take_along_dim(first[..., None, None], dim=1)).norm(dim=-1)
-    step: Tensor = g.diff(dim=1).norm(dim=-1).mean(dim=(0, 1))
-    return (mean_over(rearrange(missed, "b t m -> m b t"), is_return) / (step + 1e-9)).mean()

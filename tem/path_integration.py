@@ -1,122 +1,110 @@
-"""TEM-t's path integration: per module, g <- unit_norm(ReLU(g + g W_a))."""
-
-from typing import Any
+"""Modular path integration: per module, g <- unit_norm(ReLU(g + g W)), with W set by the move."""
 
 import torch
-from einops import rearrange
+from einops import einsum, repeat
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 
-from cogmaps.modeling import is_at_hand
-from tem.transitions import begin_walks, move, residual_table, table_gradient
+from cogmaps.modeling import Silence, is_at_hand
+from envs.batch import FloorInputs, Inputs
+from tem.compiled.integration import TINY, Integrate
+from tem.transitions import begin_walks, full_precision, move, residual_table
 
-TINY = 1e-8  # floor on a norm: a module that falls silent stays at zero
 
-
-def rectify(g: Tensor) -> Tensor:
-    """Non-negative and of unit length along the last axis."""
-    return nn.functional.normalize(g.relu(), dim=-1, eps=TINY)
+def rectify(g: Tensor, signed: bool = False) -> Tensor:
+    """Of unit length along the last axis, and non-negative unless `signed`."""
+    return nn.functional.normalize(g if signed else g.relu(), dim=-1, eps=TINY)
 
 
 class PathIntegrator(nn.Module):
     """One learned matrix for each action and module, and a learned code for a walk's start."""
 
-    def __init__(self, n_actions: int, n_modules: int, module_size: int) -> None:
+    def __init__(
+        self, n_actions: int, n_modules: int, module_size: int, signed: bool = False
+    ) -> None:
         super().__init__()
-        shape = (n_actions, n_modules, module_size, module_size)
+        shape, self.signed = (n_actions, n_modules, module_size, module_size), signed
         self.weights = nn.Parameter(torch.randn(shape) * 0.3 / module_size**0.5)
         self.start = nn.Parameter(torch.rand(n_modules, module_size))
 
+    def first_code(self) -> Tensor:
+        return rectify(self.start if self.signed else self.start.abs(), self.signed)
+
     def transitions(self) -> Tensor:
-        """(action, module, unit in, unit out)."""
+        """(action, module, unit in, unit out), and last the identity."""
         return residual_table(self.weights)
 
-    def begin(self, g: Tensor, actions: Tensor, resets: Tensor) -> tuple[Tensor, Tensor]:
-        return begin_walks(g, rectify(self.start.abs()), actions, resets, len(self.weights))
+    def begin(self, g: Tensor, inputs: Inputs | FloorInputs) -> tuple[Tensor, Tensor]:
+        """g before the chunk, and the chunk's moves as `forward` takes them."""
+        assert isinstance(inputs, Inputs)
+        return begin_walks(g, self.first_code(), inputs.actions, inputs.resets, len(self.weights))
+
+    def conditions(
+        self, g: Tensor, moves: Tensor, noise: float, silence: Silence
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The transitions, the noise that drives g in training, and which (module, unit) are not
+        silenced. Nothing flows into the others."""
+        alive = ~silence["g"].view_as(g[0]) if "g" in silence else torch.ones_like(g[0])
+        drive = g.new_zeros(*moves.shape[:2], *alive.shape)
+        if self.training and noise:
+            drive = noise * torch.randn_like(drive) * alive
+        return self.transitions() * alive[:, None], drive, alive
+
+    def forward(self, g: Tensor, transitions: Tensor, moves: Tensor, drive: Tensor) -> Tensor:
+        """g after each move, as (batch, time, module, unit), like `drive`."""
+        return integrate(g, transitions, moves, drive, self.signed)
 
 
-def step(g: Tensor, transitions: Tensor, action: Tensor, drive: Tensor | None = None) -> Tensor:
-    """One move of g (batch, module, unit), with any other input added before it is rectified."""
-    moved = move(g, transitions, action)
-    return rectify(moved if drive is None else moved + drive)
+class VelocityIntegrator(PathIntegrator):
+    """W(v) is a sum of five learned matrices, weighted by x, y, x²/2, y²/2 and xy of the move v,
+    in units of `scale`. That is a Taylor series, so a move is taken in `substeps` equal parts."""
+
+    def __init__(
+        self, scale: float, substeps: int, n_modules: int, module_size: int, signed: bool
+    ) -> None:
+        super().__init__(5, n_modules, module_size, signed)
+        self.scale, self.substeps = scale, substeps
+
+    def transitions(self) -> Tensor:
+        return torch.cat([self.weights, residual_table(self.weights[:1])[1:]])
+
+    def begin(self, g: Tensor, inputs: Inputs | FloorInputs) -> tuple[Tensor, Tensor]:
+        assert isinstance(inputs, FloorInputs)
+        x, y = (inputs.moves.to(g.dtype) / (self.scale * self.substeps)).unbind(-1)
+        terms = torch.stack([x, y, x * x / 2, y * y / 2, x * y, torch.ones_like(x)], dim=-1)
+        return torch.where(inputs.resets[:, None, None], self.first_code(), g), terms
+
+    def forward(self, g: Tensor, transitions: Tensor, moves: Tensor, drive: Tensor) -> Tensor:
+        n = self.substeps
+        parts = repeat(moves, "b t k -> b (t n) k", n=n)
+        at_first = nn.functional.pad(drive[:, :, None], (0, 0, 0, 0, 0, n - 1)).flatten(1, 2)
+        return integrate(g, transitions, parts, at_first, self.signed)[:, n - 1 :: n]
 
 
 def integrate_plain(
-    g: Tensor, transitions: Tensor, actions: Tensor, drive: Tensor | None = None
+    g: Tensor, transitions: Tensor, moves: Tensor, drive: Tensor, signed: bool = False
 ) -> Tensor:
-    """g after each of `actions` (batch, time), as (batch, time, module, unit), like `drive`."""
+    """g (batch, module, unit) after each move, as (batch, time, module, unit).
+
+    `moves` are (batch, time) rows of `transitions`, or (batch, time, row) weights on all of them.
+    `drive` is any other input, added before g is rectified.
+    """
     path = []
-    for t, action in enumerate(actions.unbind(1)):
-        g = step(g, transitions, action, None if drive is None else drive[:, t])
-        path.append(g)
+    for own, added in zip(moves.unbind(1), drive.unbind(1), strict=True):
+        if own.is_floating_point():
+            with full_precision(g):
+                moved = einsum(g, transitions, own, "b m i, k m i j, b k -> b m j")
+        else:
+            moved = move(g, transitions, own)
+        path.append(g := rectify(moved + added, signed))
     return torch.stack(path, dim=1)
 
 
 def integrate(
-    g: Tensor, transitions: Tensor, actions: Tensor, drive: Tensor | None = None
+    g: Tensor, transitions: Tensor, moves: Tensor, drive: Tensor, signed: bool = False
 ) -> Tensor:
-    """`integrate_plain`, and on a CPU without autograd's bookkeeping at each step."""
+    """`integrate_plain`, compiled where that can be."""
     if not is_at_hand(g):
-        return integrate_plain(g, transitions, actions, drive)
-    path: Tensor = _Integrate.apply(g, transitions, actions, drive)  # type: ignore[no-untyped-call]
+        return integrate_plain(g, transitions, moves, drive, signed)
+    mix = moves if moves.is_floating_point() else nn.functional.one_hot(moves, len(transitions))
+    path: Tensor = Integrate.apply(g, transitions, mix.to(g.dtype), drive.to(g.dtype), signed)  # type: ignore[no-untyped-call]
     return path
-
-
-class _Product:
-    """v -> v T[action] at each step. It is a weighted sum of rows of T, which `embedding_bag`
-    does in one call without copying a matrix for each walk."""
-
-    def __init__(self, transitions: Tensor, actions: Tensor) -> None:
-        n_actions, n_modules, size, _ = transitions.shape
-        device = transitions.device
-        self.table = rearrange(transitions, "a m i j -> (a m i) j").contiguous()
-        rows = torch.arange(len(self.table), device=device, dtype=torch.int32).view(n_actions, -1)
-        self.rows = rows.index_select(0, actions.T.flatten()).view(actions.shape[1], -1).unbind()
-        self.bags = torch.arange(len(actions) * n_modules, device=device, dtype=torch.int32) * size
-
-    def __call__(self, v: Tensor, t: int) -> Tensor:
-        weights = v.view(-1)
-        return torch.embedding_bag(self.table, self.rows[t], self.bags, False, 0, False, weights)[0]
-
-
-class _Integrate(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, g: Tensor, transitions: Tensor, actions: Tensor, drive: Tensor | None
-    ) -> Tensor:
-        added = None if drive is None else rearrange(drive, "b t m i -> t (b m) i").unbind()
-        move_on = _Product(transitions, actions)
-        path, norms = [rearrange(g, "b m i -> (b m) i").contiguous()], []
-        for t in range(actions.shape[1]):
-            h = move_on(path[t], t)
-            h = (h.add_(added[t]) if added else h).relu_()
-            norms.append(torch.linalg.vector_norm(h, dim=-1, keepdim=True).clamp_min_(TINY))
-            path.append(h.div_(norms[t]))
-        stacked = torch.stack(path)
-        ctx.save_for_backward(transitions, actions, stacked, torch.stack(norms))
-        return rearrange(stacked[1:], "t (b m) i -> b t m i", b=len(g)).contiguous()
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_path: Tensor) -> tuple[Tensor | None, ...]:
-        transitions, actions, path, norms = ctx.saved_tensors
-        move_back = _Product(transitions.mT, actions)
-        outside = rearrange(d_path, "b t m i -> t (b m) i").contiguous().unbind()
-        codes, slopes = path[1:].unbind(), (path[1:].sign() / norms).unbind()
-
-        # With h = g_before T and g = ReLU(h) / norm:  dh = [h > 0] (dg - g <g, dg>) / norm.
-        d_g, d_h = torch.zeros_like(path[0]), []
-        for t in reversed(range(len(codes))):
-            d_g += outside[t]
-            along = (codes[t] * d_g).sum(-1, keepdim=True)
-            d_h.append(d_g.addcmul_(codes[t], along, value=-1).mul_(slopes[t]))
-            d_g = move_back(d_h[-1], t)
-
-        before, d_after = (
-            rearrange(x, "t (b m) i -> (t b) m i", b=len(actions))
-            for x in (path[:-1], torch.stack(d_h[::-1]))
-        )
-        d_transitions = table_gradient(before, d_after, actions.T.flatten(), len(transitions))
-        d_drive = rearrange(d_after, "(t b) m i -> b t m i", b=len(actions))
-        d_g = rearrange(d_g, "(b m) i -> b m i", b=len(actions))
-        return d_g, d_transitions, None, d_drive if ctx.needs_input_grad[3] else None

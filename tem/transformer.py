@@ -2,7 +2,7 @@
 representations of the hippocampal formation". docs/tem_t.md lists where this departs from it.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 from einops import rearrange
@@ -10,53 +10,100 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from cogmaps.modeling import (
+    CORRECTION,
     GradientModel,
     Metrics,
     Output,
+    SettingError,
     Silence,
     State,
     is_at_hand,
     known_layers,
 )
-from envs.batch import Batch, Inputs, Spec
+from envs.arena_world import ArenaSpec
+from envs.batch import AnyBatch, FloorInputs, Inputs, Spec
 from tem.attention import Memory, attend, novel, pool
-from tem.landmarks import LandmarkCorrection
-from tem.losses import Lags, equal_step_penalty, next_symbol
-from tem.path_integration import PathIntegrator, integrate, rectify, step
+from tem.landmarks import FixedCorrection, GatedCorrection
+from tem.likeness import Likeness
+from tem.losses import (
+    Lags,
+    accuracy,
+    attention_loss,
+    attention_weights,
+    equal_step_penalty,
+    next_symbol,
+    spread,
+)
+from tem.path_integration import PathIntegrator, VelocityIntegrator, rectify
 
+Timescales = Annotated[tuple[PositiveFloat, ...], Field(min_length=1)]
 FLOOR = 1e-9  # added to probabilities: a symbol that is not in memory has no weight at all
 
 
 class TEMt(GradientModel):
     """Path integration gives a position code g. Attention from g over stored (g, symbol) pairs
-    predicts the symbol. Layer `p` is that attention, with one unit for each stored memory."""
+    predicts the symbol. Layer `p` is that attention, with one unit for each stored memory.
+
+    In training, each module of g has to predict the symbol by itself.
+    """
+
+    sees_vectors = True
+    shares: Tensor  # (module,) of a key
+    timescales: Tensor  # (module,) steps over which its memory fades, in the loss
 
     def __init__(
         self,
-        spec: Spec,
-        n_modules: PositiveInt = 2,
-        module_size: Annotated[int, Field(ge=2)] = 48,
-        beta: PositiveFloat = 16.0,
-        first_module_weight: PositiveFloat = 3.0,
+        spec: Spec | ArenaSpec,
+        n_modules: PositiveInt = 6,
+        module_size: Annotated[int, Field(ge=2)] = 24,
+        signed: bool = False,
+        beta: PositiveFloat = 10.0,
+        read_gain: PositiveFloat = 3.0,
+        first_module_weight: PositiveFloat = 1.0,
         match_threshold: Annotated[float, Field(gt=0)] = 0.9,
         p_units: PositiveInt = 128,
-        equal_step_weight: NonNegativeFloat = 8.0,
+        objective: Literal["modules", "joint", "revisits"] = "modules",
+        timescales: Timescales = (6.0, 1000.0, 1000.0),
+        novelty: PositiveFloat = 1.0,
+        spread_weight: NonNegativeFloat = 0.3,
+        noise: NonNegativeFloat = 0.02,
+        equal_step_weight: NonNegativeFloat = 0.0,
         equal_step_lags: Lags = (1, 3),
         landmarks: bool = False,
         landmark_beta: PositiveFloat = 4.0,
+        landmark_gain: PositiveFloat | None = None,
+        vector_precision: PositiveFloat = 16.0,
+        substeps: PositiveInt = 3,
     ) -> None:
         super().__init__()
-        self.spec, self.n_modules, self.beta = spec, n_modules, beta
-        self.match_threshold, self.p_units = match_threshold, p_units
+        if objective == "revisits" and not isinstance(spec, Spec):
+            raise SettingError("an arena has no nodes to revisit. Use objective=modules or joint")
+        self.spec, self.n_modules = spec, n_modules
+        self.beta, self.read_beta = beta, beta * read_gain
+        self.match_threshold, self.p_units, self.noise = match_threshold, p_units, noise
+        self.objective, self.novelty, self.spread_weight = objective, novelty, spread_weight
         # Jumps along a line or moves in a tree have no common length, and it would collapse g.
-        self.equal_step_weight = equal_step_weight if spec.equal_moves else 0.0
+        has_equal_moves = isinstance(spec, Spec) and spec.equal_moves
+        self.equal_step_weight = equal_step_weight if has_equal_moves else 0.0
         self.equal_step_lags = equal_step_lags
-        self.integrator = PathIntegrator(len(spec.actions), n_modules, module_size)
+
+        sizes = n_modules, module_size, signed
+        self.integrator = (
+            PathIntegrator(len(spec.actions), *sizes)
+            if isinstance(spec, Spec)
+            else VelocityIntegrator(spec.tile_size, substeps, *sizes)
+        )
+        self.likeness = Likeness(spec.n_symbols, spec.vectors, vector_precision)
         shares = torch.tensor([first_module_weight] + [1.0] * (n_modules - 1))
-        self.key_scale: Tensor
-        self.register_buffer("key_scale", (shares / shares.sum()).sqrt()[:, None], persistent=False)
-        size = n_modules * module_size
-        self.correction = LandmarkCorrection(size, landmark_beta) if landmarks else None
+        self.register_buffer("shares", shares / shares.sum(), persistent=False)
+        in_turn = torch.tensor(timescales).repeat(n_modules)[:n_modules]
+        self.register_buffer("timescales", in_turn, persistent=False)
+        self.is_corrected = landmarks
+        self.correction: FixedCorrection | GatedCorrection | None = None
+        if landmarks and landmark_gain:
+            self.correction = FixedCorrection(landmark_gain, landmark_beta)
+        elif landmarks:
+            self.correction = GatedCorrection(n_modules * module_size, landmark_beta)
 
     def initial_state(self, batch_size: int) -> State:
         start = self.integrator.start
@@ -71,94 +118,100 @@ class TEMt(GradientModel):
         memory = Memory(*(state[name] for name in Memory._fields)).compact(steps)
         return state | memory._asdict()
 
-    def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
-        silence = known_layers(silence, "g", "p")
-        symbols, actions, resets = inputs
-        old = Memory(state["keys"], state["symbols"], state["stored"] & ~resets[:, None])
+    def forward(
+        self, inputs: Inputs | FloorInputs, state: State, silence: Silence | None = None
+    ) -> Output:
+        silence = known_layers(silence, "g", "p", *[CORRECTION] * self.is_corrected)
+        symbols = inputs.observations
+        old = Memory(state["keys"], state["symbols"], state["stored"] & ~inputs.resets[:, None])
         if is_at_hand(symbols) or not self.training:
             old = old.compact()
-        g, actions = self.integrator.begin(state["g"], actions, resets)
-        transitions = self.integrator.transitions()
-        alive = ~silence["g"].view(self.n_modules, -1) if "g" in silence else None
-        if alive is not None:
-            transitions = transitions * alive[:, None, :]  # nothing flows into a silenced unit
+        same = self.likeness.same(symbols, torch.cat([old.symbols, symbols], dim=1))
 
         # estimate: position before the symbol is seen. g: after it, which is what is stored.
-        if self.correction is None:
-            estimate = g = integrate(g, transitions, actions)
-            queries = keys = self._key(g)
-        else:
-            estimate, g = self._integrate_with_landmarks(
-                g, transitions, actions, symbols, old, alive
-            )
-            queries, keys = self._key(estimate), self._key(g)
-
+        estimate, g = self._locate(inputs, state["g"], old, same, silence)
+        keys = self._key(g)
         memory = old.extend(keys, symbols, torch.ones_like(symbols, dtype=torch.bool))
-        similarity = memory.similarity(queries)
+        similarity = memory.similarity(keys if estimate is g else self._key(estimate))
         n_old, length = old.stored.shape[1], symbols.shape[1]
         earlier = symbols.new_ones(length, n_old + length, dtype=torch.bool).tril(n_old - 1)
-        alike = similarity if self.correction is None else memory.similarity(keys.detach())
-        matches = (alike > self.match_threshold) & (symbols[:, :, None] == memory.symbols[:, None])
-        writes = novel(matches & earlier, old.stored)
+        alike = similarity if estimate is g else memory.similarity(keys.detach())
+        writes = novel((alike > self.match_threshold) & same & earlier, old.stored)
         memory = memory._replace(stored=torch.cat([old.stored, writes], dim=1))
 
         unit, readable = memory.unit_of_slot(self.p_units), memory.stored
         if "p" in silence:
             readable = readable & ~torch.cat([silence["p"], readable.new_zeros(1)])[unit]
-        attention = attend(self.beta * similarity, earlier & readable[:, None])
-        weights = pool(attention, memory.symbols, self.spec.n_symbols) + FLOOR
+        attention = attend(self.read_beta * similarity, earlier & readable[:, None])
+        weights = self.likeness.predict(attention, memory.symbols) + FLOOR
         return Output(
             predictions=(weights / weights.sum(dim=-1, keepdim=True)).log(),
-            layers={
-                "g": rearrange(g, "b t m u -> b t (m u)"),
-                "p": pool(attention, unit, self.p_units + 1)[..., :-1],
-            },
+            layers={"g": g.flatten(2), "p": pool(attention, unit, self.p_units + 1)[..., :-1]},
             state={"g": g[:, -1], **memory._asdict()},
+            extras={"estimate": estimate},
         )
 
     def _key(self, g: Tensor) -> Tensor:
-        """Modules side by side, each scaled to its share of a key of unit length.
+        """Modules side by side, each scaled to its share of a key of unit length."""
+        return (g * self.shares.sqrt()[:, None]).flatten(-2)
 
-        With equal shares, two modules of one spacing shear away from hexagons in order to differ.
-        """
-        return (g * self.key_scale).flatten(-2)
-
-    def _integrate_with_landmarks(
-        self,
-        g: Tensor,
-        transitions: Tensor,
-        actions: Tensor,
-        symbols: Tensor,
-        old: Memory,
-        alive: Tensor | None,
+    def _locate(
+        self, inputs: Inputs | FloorInputs, g: Tensor, old: Memory, same: Tensor, silence: Silence
     ) -> tuple[Tensor, Tensor]:
-        """Each step reads the memories of the steps before it, so this loop cannot be batched."""
-        assert self.correction is not None
+        """ĝ and g, as (batch, time, module, unit). `same` is (batch, time, old slot + time)."""
+        g, moves = self.integrator.begin(g, inputs)
+        transitions, drive, alive = self.integrator.conditions(g, moves, self.noise, silence)
+        # A fixed correction has nothing to learn, and would only slow training down.
+        is_idle = self.training and isinstance(self.correction, FixedCorrection)
+        if self.correction is None or is_idle or CORRECTION in silence:
+            path = self.integrator(g, transitions, moves, drive)
+            return path, path
+
+        # Each step reads the memories of the steps before it, so this loop cannot be batched.
+        symbols = inputs.observations
         blank = old.keys.new_zeros(*symbols.shape, old.keys.shape[-1])
         memory = old.extend(blank, symbols, torch.zeros_like(symbols, dtype=torch.bool))
-        estimates, path = [], []
-        for t in range(symbols.shape[1]):
+        estimates, codes = [], []
+        for t, (move, added) in enumerate(zip(moves.split(1, 1), drive.split(1, 1), strict=True)):
             slot = old.stored.shape[1] + t
-            keys = memory.keys[:, :slot]
-            same = memory.stored[:, :slot] & (memory.symbols[:, :slot] == symbols[:, t, None])
-            estimate = step(g, transitions, actions[:, t])
-            g = self.correction(self._key(estimate), keys, same).view_as(g)
-            g = rectify(g if alive is None else g * alive)
+            keys, cued = memory.keys[:, :slot], memory.stored[:, :slot] & same[:, t, :slot]
+            estimate = self.integrator(g, transitions, move, added)[:, 0]
+            g = self.correction(self._key(estimate), keys, cued).view_as(g)
+            g = rectify(g * alive, self.integrator.signed)
             with torch.no_grad():
                 memory.keys[:, slot] = key = self._key(g)
                 alike = (key[:, None] @ keys.mT)[:, 0] > self.match_threshold
-                memory.stored[:, slot] = ~(alike & same).any(dim=-1)
+                memory.stored[:, slot] = ~(alike & cued).any(dim=-1)
             estimates.append(estimate)
-            path.append(g)
-        return torch.stack(estimates, dim=1), torch.stack(path, dim=1)
+            codes.append(g)
+        return torch.stack(estimates, dim=1), torch.stack(codes, dim=1)
 
-    def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
-        terms, truth = next_symbol(output.predictions, batch), batch.truth
-        prediction = terms["loss"]
+    def loss(self, output: Output, batch: AnyBatch, step: int) -> Metrics:
+        g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=self.n_modules)
+        symbols = batch.inputs.observations
+        if self.objective == "revisits":  # the paper's, which is told where it has been before
+            total = next_symbol(output.predictions, batch)["loss"]
+        else:
+            queries, keys = output.extras["estimate"], g
+            beta, timescales = self.beta, self.timescales
+            if self.objective == "joint":
+                queries, keys = (self._key(x)[:, :, None] for x in (queries, keys))
+                beta, timescales = self.read_beta, timescales.amax(dim=0, keepdim=True)
+            likeness, chance = self.likeness(symbols, symbols), 1 / self.spec.n_symbols
+            weights = attention_weights(queries, keys, beta, timescales)
+            total = attention_loss(weights, likeness, chance, self.novelty)
+        terms = accuracy(output.predictions, batch) | {"prediction_loss": total}
+        if self.spread_weight:
+            terms["spread"] = spread(g).mean()
+            total = total - self.spread_weight * terms["spread"]
         if self.equal_step_weight:
-            g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=self.n_modules)
-            penalties = [equal_step_penalty(g, truth.positions, k) for k in self.equal_step_lags]
-            penalty = torch.stack(penalties).sum()
-            terms["loss"] = prediction + self.equal_step_weight * penalty
-            terms |= {"prediction_loss": prediction, "equal_step_penalty": penalty}
-        return terms
+            penalty = equal_step_penalty(g, batch.truth.positions, *self.equal_step_lags)
+            terms["equal_step_penalty"], total = penalty, total + self.equal_step_weight * penalty
+        return {"loss": total} | terms
+
+
+class OpenSpaceTEMt(TEMt):
+    """TEM-t in an arena. It is given its velocity, and predicts what the floor shows."""
+
+    world_kinds = ("arena",)
+    sees_floor = True

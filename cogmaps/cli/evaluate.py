@@ -10,7 +10,7 @@ from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
 from cogmaps.configuring import changed_config
 from cogmaps.errors import UserError
-from cogmaps.files import digest
+from cogmaps.files import digest, world_files
 from cogmaps.recordings.settings import RecordingConfig
 from cogmaps.run_folder import RunFolder, new_folder
 from cogmaps.settings import LoggerSettings, validate
@@ -50,9 +50,9 @@ def run(options: Namespace) -> int:
     else:  # eval/ always describes the run as it is stored
         name = "eval"
         if not as_stored:
-            file = Path(str(config.world.get("path", ""))).expanduser()  # an edited maze is new
+            files = world_files(config.world).values()  # an edited maze is new
             world = config.world["_target_"].rpartition(".")[2].lower()
-            name += f"_{world}_{digest(repr((config.world, config.probe)), file)[:6]}"
+            name += f"_{world}_{digest(repr((config.world, config.probe)), *files)[:6]}"
         if checkpoint != "last":
             name += "_checkpoints" if checkpoint == "all" else f"_step{checkpoint}"
         out = folder.path / name

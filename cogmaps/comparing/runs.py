@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from cogmaps.configuring import recipe
 from cogmaps.curves import read_curves
 from cogmaps.errors import UserError
-from cogmaps.files import digest
+from cogmaps.files import digest, world_files
 from cogmaps.run_folder import RunFolder
 
 
@@ -48,9 +49,9 @@ def read_run(folder: RunFolder, also: Sequence[str] = ()) -> Stored:
 
 def _settings(values: dict[str, Any], folder: RunFolder, also: Sequence[str]) -> dict[str, Any]:
     settings = {"probes": sorted(values.get("probe", ())), **recipe(values, also)}
-    file = folder.path / str(settings.get("world.path"))
-    if file.parent == folder.path / "inputs" and file.is_file():
-        settings["world.path"] = f"{file.name} ({digest('', file)[:6]})"  # two may share a name
+    for key, name in world_files(values.get("world", {})).items():
+        if name.parent == Path("inputs") and (file := folder.path / name).is_file():
+            settings[f"world.{key}"] = f"{file.name} ({digest('', file)[:6]})"  # names may repeat
     return {
         key.removesuffix("._target_"): _as_word(value)
         for key, value in settings.items()

@@ -23,7 +23,8 @@ MAX_STEPS = 1_000_000  # in a session
 class Exploration(LongWalk):
     """One session: on a graph, a long walk. In an arena, as many trials as cross each bin
     `visits_per_node` times, joined end to end, of which `max_length` steps are kept, or five for
-    each bin if that is more. A model with several contexts has a session in up to `n_worlds`."""
+    each bin if that is more. A model with several contexts has a session in up to `n_worlds`.
+    One that sees the floor has a single unbroken walk on each of `n_worlds` floors."""
 
     def __call__(
         self, model: Model, world: Any, rng: np.random.Generator, device: torch.device
@@ -36,10 +37,14 @@ class Exploration(LongWalk):
         n_kept = max(self.max_length, 5 * round(world.arena.floor.area / world.bin_size**2))
         recording = Recording(world=world)
         n_contexts = model.n_contexts if isinstance(model, ArenaModel) else 1
+        if world.shows_floor:  # it codes position relative to its start, so trials cannot be joined
+            n_steps = length = min(round(n_steps), self.max_length, world.source.longest)
+            n_contexts = self.n_worlds
         for context in range(min(self.n_worlds, n_contexts)):
             if context and isinstance(model, ArenaModel):
                 model.enter(world.arena, context)
-            trials = world.batch(world.source.session(math.ceil(n_steps / length), length, rng))
+            paths = world.source.session(math.ceil(n_steps / length), length, rng)
+            trials = world.batch(paths, rng)
             sessions = record_session(model, world, trials, device, n_kept)
             if not all(np.isfinite(session.counts).all() for session in sessions.values()):
                 raise UserError(
@@ -105,14 +110,19 @@ def whole_output(model: Model, walks: ArenaBatch, device: torch.device) -> Outpu
 
 
 def record_session(
-    model: Model, world: ArenaWorld, walks: ArenaBatch, device: torch.device, n_kept: int
+    model: Model,
+    world: ArenaWorld,
+    walks: ArenaBatch,
+    device: torch.device,
+    n_kept: int,
+    silence: Silence | None = None,
 ) -> dict[str, Session]:
     """Each layer at `n_kept` evenly spaced steps of the walks, joined end to end."""
     slots = np.full(walks.inputs.headings.shape, -1)
     kept = np.linspace(0, slots.size - 1, min(n_kept, slots.size)).round().astype(int)
     slots.flat[kept] = np.arange(len(kept))
     layers: dict[str, Floats] = {}
-    for rows, steps, output in passes(model, walks, device):
+    for rows, steps, output in passes(model, walks, device, silence):
         own = slots[rows, steps]
         for name, activity in output.layers.items():
             if name not in layers:

@@ -9,12 +9,14 @@ from analysis.path_figures import Drawn, integration
 from cogmaps.evaluation.arena_protocols import Trials, errors
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling import ArenaModel
 
 N_DRAWN = 6  # walks
 
 
 class Integration(Probe):
     world_kinds = ("arena",)
+    model_class = ArenaModel
 
     def __init__(self, n_walks: PositiveInt = 500, beyond: PositiveInt = 5) -> None:
         self.protocol = Trials(n_walks, beyond)

@@ -13,7 +13,7 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.arena_protocols import SESSION, errors, record_trials
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import Model
+from cogmaps.modeling import ArenaModel, Model
 from envs.arena_world import ArenaWorld
 
 KINDS = ("grid", "band")
@@ -24,6 +24,7 @@ class Lesions(Probe):
     drawn from the active units: silencing a dead one would show nothing."""
 
     world_kinds = ("arena",)
+    model_class = ArenaModel
 
     def __init__(
         self, layer: str = "g", n_walks: PositiveInt = 300, n_random: PositiveInt = 10

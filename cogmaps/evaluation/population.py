@@ -18,13 +18,13 @@ from analysis.session import Session
 from analysis.topology import topology
 from cogmaps.errors import UserError, install
 from cogmaps.evaluation.arena_protocols import Exploration
+from cogmaps.evaluation.cells import MIN_MODULE
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.protocols import Length, Recording
 
 MAX_SAMPLES = 4_000  # for decoding, whose cost is quadratic in them
 MIN_SAMPLES = 20
 WINDOW = 0.5  # seconds over which spikes are counted
-MIN_MODULE = 10  # units
 
 
 class Population(SessionProbe):

@@ -12,7 +12,7 @@ from pydantic import Field
 from analysis.rate_maps import graph_space
 from analysis.session import Session
 from cogmaps.errors import UserError
-from cogmaps.modeling import Diary, Model, Output, Silence
+from cogmaps.modeling import CORRECTION, Diary, Model, Output, Silence
 from envs.batch import AnyBatch, Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -20,6 +20,7 @@ from envs.world import GraphWorld
 Length = Annotated[int, Field(ge=2)]
 CHUNK = 250  # steps a pass; it bounds memory and changes no result
 GROUP = 25  # walks a pass, likewise; more if they are shorter
+UNCORRECTED: Silence = {CORRECTION: torch.ones(1, dtype=torch.bool)}
 
 
 @dataclass
@@ -115,13 +116,17 @@ def passes(
 
 
 def run_walks(
-    model: Model, walks: AnyBatch, device: torch.device, keep_layers: bool
+    model: Model,
+    walks: AnyBatch,
+    device: torch.device,
+    keep_layers: bool,
+    silence: Silence | None = None,
 ) -> tuple[dict[str, np.ndarray], dict[str, NDArray[np.float32]]]:
     """A Recording's behaviour, and each layer as (walk, time, unit)."""
     n_walks, length = walks.inputs.observations.shape
     predictions = np.empty((n_walks, length), dtype=np.int64)
     layers: dict[str, NDArray[np.float32]] = {}
-    for rows, steps, output in passes(model, walks, device):
+    for rows, steps, output in passes(model, walks, device, silence):
         if output.predictions.isnan().any():  # argmax would pass it off as symbol 0
             raise UserError("the model predicts NaN, so it cannot be scored. Train it again")
         predictions[rows, steps] = output.predictions.argmax(dim=-1).cpu().numpy()
@@ -129,7 +134,7 @@ def run_walks(
             if name not in layers:
                 layers[name] = np.empty((n_walks, length, activity.shape[-1]), np.float32)
             layers[name][rows, steps] = activity.cpu().numpy()
-    seen = {"observations": walks.inputs.observations, "actions": walks.inputs.actions}
+    seen = {k: x for k, x in walks.inputs._asdict().items() if k in ("observations", "actions")}
     behaviour = {name: x.numpy() for name, x in (seen | walks.truth._asdict()).items()}
     return behaviour | {"predictions": predictions}, layers
 

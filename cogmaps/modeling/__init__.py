@@ -1,6 +1,7 @@
 """The model contract, and the layers that model families share."""
 
 from cogmaps.modeling.contract import (
+    CORRECTION,
     ArenaModel,
     FittedModel,
     GradientModel,
@@ -21,6 +22,7 @@ from cogmaps.modeling.state_graphs import Edges, Plan, StateGraphModel
 from cogmaps.modeling.subjects import Diary, Subjects
 
 __all__ = [
+    "CORRECTION",
     "ArenaModel",
     "Diary",
     "Edges",

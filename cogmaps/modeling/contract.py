@@ -14,6 +14,7 @@ from envs.batch import AnyBatch
 State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
 Metrics = dict[str, Tensor]  # scalars
 Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held at zero
+CORRECTION = "correction"  # in a Silence, with any mask: the path from the senses to position
 
 
 def is_at_hand(x: Tensor) -> bool:
@@ -62,6 +63,9 @@ class Model(nn.Module, ABC):
     # A model that learns across worlds is evaluated in new ones; the other kind, on new walks.
     learns: ClassVar[Literal["across_worlds", "one_world"]] = "across_worlds"
     sees_nodes: ClassVar[bool] = False  # on a graph, its observation is the node's own number
+    sees_floor: ClassVar[bool] = False  # in an arena, it takes `FloorInputs`
+    sees_vectors: ClassVar[bool] = False  # it reads `spec.vectors`, where a world has them
+    is_corrected = False  # the senses correct its position, unless `CORRECTION` is silenced
     span = 1  # cutting a walk at multiples of this many steps changes no result
     knows_symbols = False  # it has weights for what the world's named symbols mean
     batch_words = "walks a batch"  # in the report: what the batch size counts,

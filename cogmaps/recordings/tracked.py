@@ -16,6 +16,7 @@ from cogmaps.recordings.settings import PositionSettings
 from envs.arena import Arena, Outline, Size, Wall
 from envs.arena_world import ArenaWorld, TrialLength
 from envs.errors import WorldError
+from envs.floor import Floor
 from envs.replay import Replay, Stretch
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -39,13 +40,16 @@ class Tracked(ArenaWorld):
         held_out: Share,
         trial_length: TrialLength | None,
         bin_size: PositiveFloat,
+        floor: Floor = Floor(),  # noqa: B008 (it is frozen)
+        vectors: str | None = None,
     ) -> None:
         arena = Arena(outline, size, walls)
         try:
             self.whole = Replay(arena, read_stretches(Path(path), file), dt, speed, fit)
         except WorldError as error:
             raise WorldError(f"{path}: {error}") from None
-        super().__init__(arena, self.whole.part(0, 1 - held_out), trial_length, bin_size)
+        source = self.whole.part(0, 1 - held_out)
+        super().__init__(arena, source, trial_length, bin_size, floor, vectors)
         self.trained_on = {self.whole.origin: 1 - held_out}
 
     def for_testing(self) -> Self:
@@ -66,9 +70,11 @@ class Rat(Tracked):
         held_out: Share,
         trial_length: TrialLength | None,
         bin_size: PositiveFloat,
+        floor: Floor = Floor(),  # noqa: B008 (it is frozen)
+        vectors: str | None = None,
     ) -> None:
         pace = dt, speed, held_out, trial_length, bin_size
-        super().__init__(str(rat_file()), RAT_FILE, outline, size, [], True, *pace)
+        super().__init__(str(rat_file()), RAT_FILE, outline, size, [], True, *pace, floor, vectors)
 
 
 def rat_file() -> Path:

@@ -17,7 +17,7 @@ from omegaconf import DictConfig
 from cogmaps import overrides as ov
 from cogmaps.configuring import flag, new_config, recipe
 from cogmaps.errors import UserError, suggest
-from cogmaps.files import digest
+from cogmaps.files import digest, world_files
 from cogmaps.run_folder import RunFolder, find_runs
 from cogmaps.settings import RunConfig
 from cogmaps.sources import code_digests, own_targets
@@ -76,7 +76,7 @@ def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
     code = code_digests(values)
     # A run with other settings, another world file or other code never stands in for this one.
     described = json.dumps([recipe(values, sweep.beyond_recipe), code], sort_keys=True)
-    identity = digest(described, Path(str(values["world"].get("path"))).expanduser())[:16]
+    identity = digest(described, *world_files(values["world"]).values())[:16]
     with _alone(sweep.folder / ".locks" / identity):
         with filelock.FileLock(sweep.folder / ".locks" / "folders"):
             folder = RunFolder(

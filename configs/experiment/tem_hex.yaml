@@ -1,19 +1,22 @@
 # @package _global_
-# The modular Hebbian TEM grows grid and place cells, which remap together.
+# A Hebbian TEM grows grid, band and place cells from prediction alone, and they remap together.
 defaults:
-  - override /model: tem_modular
+  - override /model: tem_delta
   - override /world: hex_small
 
 experiment:
   name: tem_hex
-  finding: The modular Hebbian TEM predicts along new edges, with grid cells in g and place cells in p. Between worlds the grids realign and keep their relations, and place cells remap along grid fields.
+  finding: Trained to predict the next symbol, a Hebbian TEM predicts along new edges, with grid and band cells in g and place cells in p. The senses fix the grids to each world. Between worlds the grids realign and keep their relations, and place cells remap along grid fields.
   source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
 
 expect:
   zero_shot_accuracy: {min: 0.85}
-  g/grid_fraction: {min: 0.2}
-  g/band_fraction: {}
+  g/grid_fraction: {min: 0.3}
+  g/band_fraction: {min: 0.05}
   p/place_fraction: {min: 0.05}
+  g/return_correlation: {min: 0.7}
+  new_world/g/return_correlation: {max: 0.3}
+  uncorrected/g/return_correlation: {max: 0.3}
   g/module0_realigned_correlation: {min: 0.5}
   g/module0_phase_relations: {min: 0.7}
   p/remapping_map_correlation: {max: 0.2}
@@ -22,4 +25,5 @@ expect:
   shuffled/grid_at_place_peak: {}
   untrained/zero_shot_accuracy: {max: 0.5}
   untrained/g/grid_fraction: {max: 0.05}
+  untrained/g/band_fraction: {max: 0.02}
   untrained/p/place_fraction: {max: 0.02}

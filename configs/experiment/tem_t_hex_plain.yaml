@@ -1,12 +1,12 @@
 # @package _global_
-# The default without the equal-step penalty. Grids are reported, not promised.
+# TEM-t with the paper's loss alone. Grids are reported, not promised.
 defaults:
   - override /model: tem_t_plain
   - override /world: hex
 
 experiment:
   name: tem_t_hex_plain
-  finding: Without the equal-step penalty, TEM-t still predicts along edges it has never taken.
+  finding: With the paper's loss alone, one joint prediction at revisits, TEM-t predicts along edges it has never taken.
   source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
 
 expect:

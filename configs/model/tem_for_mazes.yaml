@@ -10,7 +10,6 @@ model:
   persistence: 0.3
   hebbian_rate: 0.1
   ramp: 0
-  return_weight: 0.0
   sparsity: 0.1
   noise: 0.02
   symbol_input: true

@@ -10,7 +10,6 @@ model:
   persistence: 0.3
   hebbian_rate: 0.1
   ramp: 0
-  return_weight: 0.0
   equal_step_weight: 4.0
   policy_weight: 3.0
   sparsity: 0.1

@@ -12,8 +12,6 @@ model:
   ramp: 2800 # updates over which eta and kappa rise from half
   equal_step_weight: 4.0
   equal_step_lags: [1, 3]
-  return_weight: 1.0 # of g being the same on each return to a node
-  return_start: 1700 # the update from which that counts, once lattices have formed
   policy_weight: 0.0 # of foreseeing the next move, by one more module
   symbol_input: false # that module hears the named symbols
   outcome_weight: 1.0 # of predicting a named symbol, such as a reward

@@ -6,4 +6,3 @@ defaults:
 
 model:
   equal_step_weight: 0.0
-  return_weight: 0.0

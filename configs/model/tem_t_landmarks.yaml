@@ -1,7 +1,7 @@
 # @package _global_
 # TEM-t with landmark correction of position, and a recipe for family trees.
 defaults:
-  - tem_t
+  - tem_t_plain
   - _self_
 
 model:

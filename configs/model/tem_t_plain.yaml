@@ -1,7 +1,7 @@
 # @package _global_
-# TEM-t without the equal-step penalty, which the paper does not have.
+# TEM-t with the paper's loss alone: one joint prediction, scored at nodes already visited.
 defaults:
-  - tem_t
+  - tem_t_equal_step
   - _self_
 
 model:

@@ -16,3 +16,7 @@ motion:
   wall_zone: 0.03 # this near a wall, it turns to run along it; at 0 it bounces
   rest: 0.0 # share of steps with no movement
   start: null # [x,y]; null: anywhere
+floor: # tiles with a symbol each, for a model that sees them
+  tile_size: null # null: a twentieth of the longer side
+  n_symbols: 45
+vectors: null # a .npy or .csv file with a vector in each row, to be seen in place of symbols

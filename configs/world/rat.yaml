@@ -10,3 +10,7 @@ speed: 1.024 # the path is replayed at this mean speed, which is that of world=b
 held_out: 0.25 # the end of the path, which training never sees
 trial_length: null
 bin_size: 0.06875
+floor: # tiles with a symbol each, for a model that sees them
+  tile_size: null # null: a twentieth of the longer side
+  n_symbols: 45
+vectors: null # a .npy or .csv file with a vector in each row, to be seen in place of symbols

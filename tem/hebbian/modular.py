@@ -22,7 +22,7 @@ from tem.hebbian.compiled import remembering
 from tem.hebbian.layout import Layout
 from tem.hebbian.memory import MEMORIES, Rates, remember
 from tem.hebbian.networks import two_hot
-from tem.losses import Lags, equal_step_penalty, mean_over, next_symbol, return_penalty, surprise
+from tem.losses import Lags, equal_step_penalty, mean_over, next_symbol, surprise
 from tem.path_integration import PathIntegrator, integrate, rectify
 from tem.transitions import full_precision
 
@@ -52,8 +52,6 @@ class ModularTEM(GradientModel):
         ramp: NonNegativeInt,
         equal_step_weight: NonNegativeFloat,
         equal_step_lags: Lags,
-        return_weight: NonNegativeFloat,
-        return_start: NonNegativeInt,
         policy_weight: NonNegativeFloat,
         sparsity: NonNegativeFloat,
         noise: NonNegativeFloat,
@@ -63,11 +61,11 @@ class ModularTEM(GradientModel):
         implementation: Literal["fast", "low_rank", "plain"],
     ) -> None:
         super().__init__()
-        self.sparsity, self.noise, self.return_start = sparsity, noise, return_start
+        self.sparsity, self.noise = sparsity, noise
         self.spec, self.n_modules, self.span = spec, n_modules, span
         self.equal_step_weight = equal_step_weight if spec.equal_moves else 0.0
         self.equal_step_lags, self.policy_weight = equal_step_lags, policy_weight
-        self.implementation, self.return_weight = implementation, return_weight
+        self.implementation = implementation
         n_actions = len(spec.actions)
         sizes = [module_size] * (n_modules + bool(policy_weight or symbol_input))
         self.register_buffer("codes", two_hot(spec.n_symbols) / 2, persistent=False)
@@ -142,14 +140,10 @@ class ModularTEM(GradientModel):
 
     def _integrate(self, inputs: Inputs, g: Tensor, silence: Silence) -> tuple[Tensor, Tensor]:
         """g and ĝ, which has not seen the symbol: (batch, time, module, unit)."""
-        first, actions = self.integrator.begin(g, inputs.actions, inputs.resets)
-        alive = ~silence["g"].view_as(g[0]) if "g" in silence else torch.ones_like(g[0])
-        table = self.integrator.transitions() * alive[:, None]
-        drive = g.new_zeros(*actions.shape, *alive.shape)
-        if self.training and self.noise:
-            drive = self.noise * torch.randn_like(drive)
+        first, actions = self.integrator.begin(g, inputs)
+        table, drive, alive = self.integrator.conditions(g, actions, self.noise, silence)
         if self.symbol_input is None:
-            g = integrate(first, table, actions, drive * alive)
+            g = integrate(first, table, actions, drive)
             return g, g
         padding = 0, 0, self.n_modules, 0, 0, self.spec.n_symbols - len(self.symbol_input)
         heard = nn.functional.pad(INPUT_GAIN * self.symbol_input[:, None], padding)
@@ -167,14 +161,10 @@ class ModularTEM(GradientModel):
         g = rearrange(output.layers["g"], "b t (m u) -> b t m u", m=len(self.layout.g_sizes))
         if self.equal_step_weight:
             grids, positions = g[:, :, : self.n_modules], batch.truth.positions
-            each = [equal_step_penalty(grids, positions, lag) for lag in self.equal_step_lags]
-            terms["equal_step_penalty"] = torch.stack(each).sum()
-            total = total + self.equal_step_weight * terms["equal_step_penalty"]
-        if self.return_weight:
-            terms["return_penalty"] = return_penalty(g[:, :, : self.n_modules], batch.truth.nodes)
-            total = (
-                total + (step >= self.return_start) * self.return_weight * terms["return_penalty"]
+            terms["equal_step_penalty"] = equal_step_penalty(
+                grids, positions, *self.equal_step_lags
             )
+            total = total + self.equal_step_weight * terms["equal_step_penalty"]
         if self.policy:
             expected = (POLICY_GAIN * self.policy(g[:, :-1, -1])).log_softmax(dim=-1)
             terms["policy_loss"] = surprise(expected, batch.inputs.actions[:, 1:]).mean()

@@ -1,0 +1,16 @@
+# @package _global_
+# A control for tem_t_hex: with one joint prediction there are no grid cells.
+defaults:
+  - override /model: tem_t_joint
+  - override /world: hex
+  - override /probe: [accuracy, cells]
+
+experiment:
+  name: tem_t_hex_joint
+  finding: A control for tem_t_hex. When its modules make one prediction together, TEM-t predicts as well and grows no grid cells.
+  source: Whittington, Warren and Behrens (2022), Relating transformers to models and neural representations of the hippocampal formation
+
+expect:
+  zero_shot_accuracy: {min: 0.98}
+  loop_closure_accuracy: {min: 0.98}
+  g/grid_fraction: {max: 0.05}
