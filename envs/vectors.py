@@ -60,6 +60,11 @@ def _table(file: Path) -> Vectors:
 
     def labels(values: pd.Series) -> bool:
         counts = len(values) > 1 and values.iloc[0] in (0, 1) and (values.diff()[1:] == 1).all()
+        if counts and not (numbers % 1 > 0).any(axis=None):
+            raise UnreadableError(
+                "its first row or column counts upward, and among whole numbers that cannot be "
+                "told from a vector. Save it as .npy"
+            )
         return bool(values.isna().all() or counts)
 
     if numbers.size and labels(numbers.iloc[0, 1:]) and numbers.iloc[1:, 1:].notna().any(axis=None):

@@ -23,9 +23,9 @@ class FixedCorrection(nn.Module):
 
     def forward(self, estimate: Tensor, keys: Tensor, same_symbol: Tensor) -> Tensor:
         """`estimate` is (batch, unit); `same_symbol` masks the (batch, slot, unit) `keys`."""
-        logits = self.beta * (estimate[:, None] @ keys.mT - NEARBY)
+        logits = self.beta * (estimate.detach()[:, None] @ keys.mT - NEARBY)
         logits = nn.functional.pad(logits.masked_fill(~same_symbol[:, None], CLOSED), (0, 1))
-        return estimate + self.gain * (logits.softmax(dim=-1)[..., :-1] @ keys)[:, 0]
+        return estimate + self.gain * (logits.softmax(dim=-1)[..., :-1] @ keys)[:, 0].detach()
 
 
 class GatedCorrection(nn.Module):

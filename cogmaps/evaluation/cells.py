@@ -153,13 +153,13 @@ def _summary(table: pd.DataFrame, session: Session) -> dict[str, float]:
     return {f"{k}_fraction": _is(table, k).mean() if tested[k] else np.nan for k in TYPES} | {
         "active_fraction": (table["peak_rate"] != 0).mean(),
         "median_grid_spacing": _median(table["grid_spacing"][_is(table, "grid")]),
-        "spacing_ratio": _spacing_ratio(table),
+        "spacing_ratio": spacing_ratio(table),
         "median_spatial_information": _median(table["spatial_information"]),
         "median_stability": _median(table["stability"]),
     }
 
 
-def _spacing_ratio(table: pd.DataFrame) -> float:
+def spacing_ratio(table: pd.DataFrame) -> float:
     """Of the coarsest grid module to the finest. A few stray cells are no module."""
     modules = table.groupby("module")["grid_spacing"]
     spacings = modules.median()[modules.size() >= MIN_MODULE]

@@ -28,9 +28,9 @@ class Curves(Callback):
             return
         terms = {name: float(f"{x:.7g}") for name, x in pl_module.row.items()}
         row = {"step": trainer.global_step} | terms
-        if list(row) == self.columns:
+        if row.keys() <= set(self.columns):
             with self.path.open("a", encoding="utf-8") as file:
-                file.write(",".join(map(str, row.values())) + "\n")
+                file.write(",".join(str(row.get(name, "")) for name in self.columns) + "\n")
         else:
             self._rewrite(pd.DataFrame([*read_curves(self.path).to_dict("records"), row]))
         self.track(row)

@@ -6,15 +6,14 @@ defaults:
 model:
   _target_: tem.hebbian.delta.DeltaTEM
   module_size: 24
-  spread_weights: [0.3, 0.6, 1.0, 1.0, 2.2] # a module each: the reward for activity spread over units
+  spread_weights: [0.2, 0.3, 0.5, 2.2] # a module each: the reward for activity spread over units
   module_rate: 0.7 # eta of each module's own synapses, which the loss reads
   hebbian_rate: 1.0 # eta of the memory that all modules share, which makes the prediction
-  beta: 10.0 # the decoder's fixed sharpness
+  beta: 4.5 # the decoder's fixed sharpness
   sensory_gain: 0.1 # of the position that the symbol recalls, against 1 for path integration
   sensory_rate: 0.1 # eta of the synapses from the symbol to g
   sensory_start: 1500 # the update from which training includes that correction
   noise: 0.02 # in g, during training
-  p_symbols: 5 # layer p shows the place cells of this many symbols; memory has those of all
 
 data:
   batch_size: 16

@@ -5,50 +5,56 @@ from typing import Annotated
 
 import torch
 from einops import einsum, rearrange
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
-from torch import Tensor, nn
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from torch import Tensor
 
 from cogmaps.modeling import (
     CORRECTION,
     GradientModel,
     Metrics,
     Output,
-    SettingError,
     Silence,
     State,
-    is_at_hand,
     known_layers,
+    silenced,
 )
 from envs.batch import Batch, Inputs, Spec
-from tem.losses import accuracy, spread
+from tem.hebbian.networks import two_hot
+from tem.losses import accuracy, spread, surprise
 from tem.path_integration import PathIntegrator, rectify
 from tem.transitions import full_precision
 
 Rate = Annotated[float, Field(gt=0, le=1)]
-MAX_SYNAPSES = 20_000_000  # of one walk's memory
 
 
-def delta_errors(estimates: Tensor, codes: Tensor, targets: Tensor, rate: float) -> Tensor:
+def delta_errors(overlaps: Tensor, targets: Tensor, rate: float) -> Tensor:
     """What an empty memory fails to predict at each step, as it learns along a walk.
 
-    It predicts x̂[k] = ĝᵀ M[k] ĝ, and then learns M[k] += η (x[k] - x̂[k]) g gᵀ. So the errors obey
-    e_t = x_t - η Σ_{s<t} (ĝ_t · g_s)² e_s, which is one triangular system. ĝ and g are
-    (..., time, unit), and `targets` are (..., time, symbol).
+    For each sense k it predicts x̂[k] = ĝᵀ M[k] ĝ, and then learns M[k] += η (x[k] - x̂[k]) g gᵀ.
+    So its errors obey e_t = x_t - η Σ_{s<t} (ĝ_t · g_s)² e_s, which is one triangular system.
+    `overlaps` are those squares, as (..., t, s), and `targets` are (..., time, sense).
     """
-    overlaps = rate * (estimates @ codes.mT).square()
     errors: Tensor = torch.linalg.solve_triangular(
-        overlaps, targets, upper=False, unitriangular=True
+        rate * overlaps, targets, upper=False, unitriangular=True
     )
     return errors
 
 
-class DeltaTEM(GradientModel):
-    """Actions move g, and place cells p = g ⊗ x bind it to the symbol. Hebbian synapses from g to
-    p learn by the delta rule, and predict the symbol. Others, from the symbol to g, correct g.
+def centred(g: Tensor) -> Tensor:
+    """g̃: (..., module, unit) g less each module's mean, as one code of unit length. As in the
+    covariance rule, this keeps the codes of different places from overlapping."""
+    code: Tensor = rectify(g - g.mean(dim=-1, keepdim=True), signed=True) / g.shape[-2] ** 0.5
+    return code.flatten(-2)
 
-    In training, each module of g has to predict the symbol through synapses of its own.
+
+class DeltaTEM(GradientModel):
+    """Actions move g, and place cells p = ReLU(g̃ ⊗ x) bind it to the senses. Hebbian synapses from
+    g̃ to p learn by the delta rule, and predict the senses. Others, from the symbol to g, correct g.
+
+    In training, each module of g has to predict the senses through synapses of its own.
     """
 
+    codes: Tensor  # (symbol, sense)
     spread_weights: Tensor  # (module,)
 
     def __init__(
@@ -63,18 +69,13 @@ class DeltaTEM(GradientModel):
         sensory_rate: Rate,
         sensory_start: NonNegativeInt,
         noise: NonNegativeFloat,
-        p_symbols: PositiveInt,
     ) -> None:
         super().__init__()
-        if spec.n_symbols * (len(spread_weights) * module_size) ** 2 > MAX_SYNAPSES:
-            raise SettingError(
-                f"memory would be over the limit of {MAX_SYNAPSES:,} synapses, which is the "
-                "symbols times the square of g's units. Use fewer of either"
-            )
-        self.spec, self.hebbian_rate, self.beta, self.noise = spec, hebbian_rate, beta, noise
+        self.spec, self.beta, self.noise = spec, beta, noise
+        self.hebbian_rate, self.module_rate = hebbian_rate, module_rate
         self.sensory_gain, self.sensory_rate = sensory_gain, sensory_rate
         self.sensory_start, self.is_corrected = sensory_start, sensory_gain > 0
-        self.module_rate, self.p_symbols = module_rate, min(p_symbols, spec.n_symbols)
+        self.register_buffer("codes", two_hot(spec.n_symbols), persistent=False)
         self.register_buffer("spread_weights", torch.tensor(spread_weights), persistent=False)
         self.integrator = PathIntegrator(len(spec.actions), len(spread_weights), module_size)
         self.schedule(0)
@@ -84,80 +85,81 @@ class DeltaTEM(GradientModel):
         self.trusts_senses = step >= self.sensory_start
 
     def initial_state(self, batch_size: int) -> State:
-        """The last chunk's writes are kept apart, since many walks end before they are read."""
-        start, n_symbols = self.integrator.start, self.spec.n_symbols
+        start, (n_symbols, n_senses) = self.integrator.start, self.codes.shape
         return {
             "g": start.new_zeros(batch_size, *start.shape),
+            "memory": start.new_zeros(batch_size, n_senses, start.numel(), start.numel()),
             "sensory_memory": start.new_zeros(batch_size, n_symbols, *start.shape),
-            "memory": start.new_zeros(1).expand(batch_size, n_symbols, *[start.numel()] * 2),
-            "last_codes": start.new_zeros(batch_size, 0, start.numel()),
-            "last_errors": start.new_zeros(batch_size, 0, n_symbols),
         }
 
     def forward(self, inputs: Inputs, state: State, silence: Silence | None = None) -> Output:
-        if silence and "p" in silence:
-            raise ValueError("layer p shows only some of the place cells, so it cannot be silenced")
-        silence = known_layers(silence, "g", *[CORRECTION] * self.is_corrected)
-        seen = self._one_hot(inputs.observations)
-        with full_precision(seen):
-            estimate, g, sensory_memory = self._locate(inputs, state, silence)
-            queries, codes = (x.flatten(2) / g.shape[2] ** 0.5 for x in (estimate, g))
-            memory, recalled = self._recall(queries, state, inputs.resets)
-            errors = delta_errors(queries, codes, seen - recalled, self.hebbian_rate)
-            p = einsum(seen[..., : self.p_symbols], g.flatten(2), "b t k, b t i -> b t k i")
-        return Output(
-            predictions=(self.beta * (seen - errors)).log_softmax(dim=-1),
-            layers={"g": g.flatten(2), "p": p.flatten(2)},
-            state={"g": g[:, -1], "sensory_memory": sensory_memory, "memory": memory}
-            | {"last_codes": codes, "last_errors": errors},
-            extras={"estimate": estimate},
-        )
+        silence = known_layers(silence, "g", "p", *[CORRECTION] * self.is_corrected)
+        senses, going = self.codes[inputs.observations], ~inputs.resets[:, None, None, None]
+        with full_precision(senses):
+            sensory_memory = state["sensory_memory"] * going
+            estimate, g = self._locate(inputs, state["g"], sensory_memory, silence)
+            queries, codes = centred(estimate), centred(g)
+            errors, memory = self._remember(
+                queries, codes, senses, state["memory"] * going, silence
+            )
+            p = einsum(senses, codes.relu(), "b t k, b t i -> b t k i").flatten(2)
+            return Output(
+                predictions=self._decode(senses - errors),
+                layers={"g": g.flatten(2), "p": silenced(p, silence, "p")},
+                state={"g": g[:, -1], "memory": memory, "sensory_memory": sensory_memory},
+                extras={"estimate": estimate},
+            )
 
     def _locate(
-        self, inputs: Inputs, state: State, silence: Silence
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """ĝ and g, as (batch, time, module, unit), and the sensory memory after them."""
-        g, moves = self.integrator.begin(state["g"], inputs)
+        self, inputs: Inputs, g: Tensor, memory: Tensor, silence: Silence
+    ) -> tuple[Tensor, Tensor]:
+        """ĝ and g, as (batch, time, module, unit). The sensory `memory` learns in place."""
+        g, moves = self.integrator.begin(g, inputs)
         transitions, drive, alive = self.integrator.conditions(g, moves, self.noise, silence)
-        memory = state["sensory_memory"] * ~inputs.resets[:, None, None, None]
         is_on = self.is_corrected and (self.trusts_senses or not self.training)
         if not is_on or CORRECTION in silence:
             path = self.integrator(g, transitions, moves, drive)
-            return path, path, memory
+            return path, path
 
         walks, estimates, codes = torch.arange(len(g), device=g.device), [], []
         steps = zip(inputs.observations.T, moves.split(1, 1), drive.split(1, 1), strict=True)
         for symbol, move, added in steps:
             estimates.append(self.integrator(g, transitions, move, added)[:, 0])
             recalled = memory[walks, symbol]  # the recent mean of g where this symbol was seen
-            codes.append(
-                g := rectify(estimates[-1] + self.sensory_gain * rectify(recalled) * alive)
-            )
+            g = rectify(estimates[-1] + self.sensory_gain * rectify(recalled) * alive)
             memory[walks, symbol] = recalled.lerp(g.detach(), self.sensory_rate)
-        return torch.stack(estimates, dim=1), torch.stack(codes, dim=1), memory
+            codes.append(g)
+        return torch.stack(estimates, dim=1), torch.stack(codes, dim=1)
 
-    def _recall(self, queries: Tensor, state: State, resets: Tensor) -> tuple[Tensor, Tensor]:
-        """M as it stands before this chunk, and the (batch, time, symbol) that it predicts."""
-        if is_at_hand(resets) and resets.all():
-            return queries.new_zeros(1).expand_as(state["memory"]), queries.new_zeros(())
-        writes = einsum(state["last_errors"], state["last_codes"], "b t k, b t i -> b t k i")
-        added = einsum(writes, state["last_codes"], "b t k i, b t j -> b k i j")
-        memory = (state["memory"] + self.hebbian_rate * added) * ~resets[:, None, None, None]
-        places = einsum(memory, queries, "b k i j, b t j -> b t k i")
-        return memory, einsum(places, queries, "b t k i, b t i -> b t k")
+    def _remember(
+        self, queries: Tensor, codes: Tensor, senses: Tensor, memory: Tensor, silence: Silence
+    ) -> tuple[Tensor, Tensor]:
+        """The (batch, time, sense) errors of prediction, and M after the last step."""
+        readers = queries[:, None]  # (batch, sense, time, unit): weights on the recalled p
+        if "p" in silence:
+            readers = readers * ~silence["p"].view(senses.shape[-1], 1, -1)
+        recalled = (einsum(memory, queries, "b k i j, b t j -> b k t i") * readers).sum(dim=-1)
+        overlaps = (readers @ codes[:, None].mT) * (queries @ codes.mT)[:, None]
+        unknown = rearrange(senses - recalled.mT, "b t (n k) -> b n t k", n=readers.shape[1])
+        errors = rearrange(
+            delta_errors(overlaps, unknown, self.hebbian_rate), "b n t k -> b t (n k)"
+        )
+        with torch.no_grad():
+            writes = einsum(self.hebbian_rate * errors, codes, "b t k, b t i -> b t k i")
+            return errors, memory + einsum(writes, codes, "b t k i, b t j -> b k i j")
 
-    def _one_hot(self, symbols: Tensor) -> Tensor:
-        return nn.functional.one_hot(symbols, self.spec.n_symbols).to(self.spread_weights.dtype)
+    def _decode(self, senses: Tensor) -> Tensor:
+        return (self.beta * senses @ self.codes.T).log_softmax(dim=-1)
 
     def loss(self, output: Output, batch: Batch, step: int) -> Metrics:
         """Each module learns the chunk from an empty memory, and is scored at every step."""
-        estimate, seen = output.extras["estimate"], self._one_hot(batch.inputs.observations)
-        g = output.layers["g"].view_as(estimate)
+        symbols, estimate = batch.inputs.observations, output.extras["estimate"]
+        g, senses = output.layers["g"].view_as(estimate), self.codes[symbols][None]
         with full_precision(g):
-            queries, codes = (rearrange(x, "b t m u -> m b t u") for x in (estimate, g))
-            errors = delta_errors(queries, codes, seen[None], self.module_rate)
-            surprise = -((self.beta * (seen - errors)).log_softmax(dim=-1) * seen).sum(-1).mean()
+            overlaps = einsum(estimate, g, "b t m u, b s m u -> m b t s").square()
+            predictions = self._decode(senses - delta_errors(overlaps, senses, self.module_rate))
+        each = surprise(predictions, symbols.expand(predictions.shape[:-1])).mean(dim=(1, 2))
         spreads = spread(g)
-        terms = {"prediction_loss": surprise, "spread": spreads.mean()}
-        total = surprise - (self.spread_weights * spreads).mean()
+        total = (each - self.spread_weights * spreads).mean()
+        terms = {"prediction_loss": each.mean(), "spread": spreads.mean()}
         return {"loss": total} | accuracy(output.predictions, batch) | terms

@@ -215,7 +215,7 @@ def test_bounds_are_dropped_with_the_model_or_world_and_other_changes_are_noted(
     train, finished_run
 ):
     config = cogmaps.load(finished_run)[1]
-    assert config["expect"]["g/grid_fraction"]["min"] == 0.4
+    assert config["expect"]["g/grid_fraction"]["min"] == 0.5
     assert "trainer.max_steps=10" in config["experiment"]["changes"]
     config = cogmaps.load(train("square", "world=square"))[1]
     assert (config["expect"], config["experiment"]["name"]) == ({}, None)
@@ -231,7 +231,8 @@ def metrics_of(request, root):
     def metrics_of(config):
         target, task = config.model._target_, config.world._target_.rpartition(".")[2]
         runs = {"PatternFormation": "patterns_run", "pathint": "arena_run", "cscg": "cscg_run"}
-        costly = {"reward", "rooms", "objects", "walls", "learned_states"} & set(config.probe)
+        costly = {"reward", "rooms", "objects", "walls", "learned_states", "floor", "anchoring"}
+        costly &= set(config.probe)
         if costly or "Modular" in target or target.startswith("classic"):
             # Each would need a run of its own. A misspelt name is null in the stored result.
             stored = json.loads((root / f"docs/results/{config.experiment.name}.json").read_text())

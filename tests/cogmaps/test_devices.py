@@ -18,6 +18,7 @@ from cogmaps.building import build_pair, build_schedule
 from cogmaps.cli import main
 from cogmaps.configuring import new_config
 from cogmaps.overrides import compose_config, to_dict
+from cogmaps.runtime import Stream, torch_stream
 from cogmaps.training.update import take_step
 from envs.stream import Schedule, batches
 
@@ -73,11 +74,12 @@ def test_that_check_finds_a_stray_tensor_and_a_read(fault):
         steps(model.to("meta"), world, schedule, "meta", guard=OnlyMeta())
 
 
-@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem"])
+@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem_t_arena", "tem_delta", "tem"])
 def test_the_code_that_a_gpu_takes_gives_the_cpu_s_numbers(name, monkeypatch):
     def results():
         world, model, schedule = built(name)
-        losses, _ = steps(model.double(), world, schedule, "cpu", n_steps=8)
+        with torch_stream(0, Stream.UPDATE):
+            losses, _ = steps(model.double(), world, schedule, "cpu", n_steps=8)
         return losses, [weight.grad for weight in model.parameters()]
 
     usual = results()

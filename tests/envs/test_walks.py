@@ -136,3 +136,19 @@ def test_no_walk_is_dealt_twice():
     chunks = itertools.islice(batches(Hexagonal([4]), Schedule(300, 20), seed=0), 8)
     walks = torch.cat([chunk.inputs.observations for chunk in chunks])
     assert len(walks.unique(dim=0)) == 2400
+
+
+@pytest.mark.parametrize(("kind", "n_moves"), [(Square, 4), (Hexagonal, 6)])
+def test_a_heading_straightens_walks_by_its_share_and_takes_only_real_edges(kind, n_moves):
+    def walks(share):
+        world = kind([30], straight_bias=1, stay=True, heading_share=share)
+        return world.sample(200, 100, np.random.default_rng(0))
+
+    def repeats(batch):
+        return (batch.inputs.actions[:, 2:] == batch.inputs.actions[:, 1:-1]).float().mean().item()
+
+    straight, mixed = walks(1.0), walks(0.5)
+    assert (straight.truth.positions.diff(dim=1).norm(dim=-1) - 1).abs().max() < 1e-5
+    # Turns of up to 0.4, 0.2 on average, cross into the next move's sector this often; so do walls.
+    assert repeats(straight) == pytest.approx(1 - 0.2 * n_moves / (2 * np.pi), abs=0.05)
+    assert repeats(mixed) == pytest.approx(repeats(straight) / 4 + 0.75 / (n_moves + 1), abs=0.02)

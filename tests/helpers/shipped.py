@@ -51,6 +51,8 @@ def small(model):
     """Its settings with a world, both shrunk."""
     kind = model_class(model).world_kinds[0]
     shrunk = {"graph": "world.sides=[2]", "arena": "model.n_units=8", "task": "world.size=2"}
+    if model_class(model).sees_floor:
+        shrunk["arena"] = "model.module_size=6"
     return [*with_a_world(model), shrunk.get(kind, "data.batch_size=2")]
 
 

@@ -9,6 +9,8 @@ from contract import assert_a_reset_clears_one_walk
 from scipy.special import expit, log_softmax, softmax
 
 from cogmaps.runtime import Stream, torch_stream
+from cogmaps.settings import OptimizerSettings
+from cogmaps.training.optimizing import build_optimizer, prepare_step
 from envs.lattices import Square
 from tem.hebbian.model import TEM
 from tem.lstm import LSTM
@@ -237,3 +239,22 @@ def test_inputs_that_the_compiled_path_would_misread_are_refused():
             model(inputs._replace(**wrong), state)
     with pytest.raises(ValueError, match="sizes"):
         model(inputs, make(address_sizes=(1, 1, 1)).initial_state(3))
+
+
+@pytest.mark.parametrize("learn_stay", [False, True])
+def test_staying_leaves_g_alone_unless_it_is_learned(learn_stay):
+    model = TEM(Square([3], stay=True).spec, learn_stay=learn_stay)
+    torch.nn.init.ones_(model.transitions.w2)
+    is_identity = [torch.equal(table, torch.eye(120)) for table in model.transitions()]
+    assert is_identity == [False] * 4 + [not learn_stay, True]
+
+
+def test_gradients_are_clipped_in_the_authors_80_tensors():
+    model = TEM(WORLD.spec)
+    for weight in model.parameters():
+        weight.grad = torch.full_like(weight, 100)
+    settings = {"lr": 1, "weight_decay": 0, "decay_start": 0, "decay_steps": 1, "final_fraction": 1}
+    settings = OptimizerSettings(**settings, gradient_clip=2, clip_each_tensor=True)
+    prepare_step(model, build_optimizer(model.parameters(), settings), settings, 0)
+    squares = sum(weight.grad.square().sum() for weight in model.parameters())
+    assert squares.item() == pytest.approx(80 * 2**2, rel=1e-3)

@@ -6,7 +6,6 @@ from contract import assert_a_reset_clears_one_walk
 from cogmaps.runtime import Stream, torch_stream
 from envs.policies import Objects
 from tem.hebbian.modular import ModularTEM
-from tem.losses import return_penalty
 from tem.path_integration import rectify
 
 WORLD = Objects([6], n_objects=2, approach=0.6, visits=3, n_symbols=5)
@@ -16,7 +15,6 @@ def machine(implementation="fast", **changes):
     settings = {"n_modules": 2, "module_size": 5, "beta": 4.0, "recall_rounds": 2}
     settings |= {"persistence": 0.5, "hebbian_rate": 0.1, "retention": 0.95, "span": 4}
     settings |= {"ramp": 0, "sparsity": 0.1, "noise": 0.0}
-    settings |= {"return_weight": 1.0, "return_start": 0}
     settings |= {"equal_step_weight": 1.0, "equal_step_lags": (1,), "policy_weight": 1.0}
     settings |= {"symbol_input": True, "outcome_weight": 2.0, "implementation": implementation}
     with torch_stream(0, Stream.WEIGHTS):
@@ -67,11 +65,6 @@ def test_no_prediction_sees_its_own_symbol_not_even_an_object():
     after = model(batch.inputs, model.initial_state(3)).predictions
     assert torch.equal(after[:, :7], before[:, :7])
     assert not torch.allclose(after[:, 7], before[:, 7])
-
-
-def test_the_return_penalty_is_the_miss_on_a_return_over_the_usual_step():
-    g = torch.tensor([0.0, 4.0, 1.0, 4.0]).view(1, 4, 1, 1)
-    assert return_penalty(g, torch.tensor([[7, 3, 7, 3]])).item() == pytest.approx(0.5 / (10 / 3))
 
 
 def test_a_reset_clears_one_walk():

@@ -7,6 +7,7 @@ from cogmaps.runtime import Stream, torch_stream
 from envs.batch import Inputs
 from envs.lattices import Line, Square, Torus
 from tem.attention import novel
+from tem.landmarks import FixedCorrection
 from tem.losses import equal_step_penalty
 from tem.path_integration import rectify
 from tem.transformer import FLOOR, TEMt
@@ -17,7 +18,8 @@ EVERYONE = slice(None)
 
 def make(world=WORLD, **settings):
     with torch_stream(0, Stream.WEIGHTS):
-        return TEMt(world.spec, **{"module_size": 7, "p_units": 6} | settings).double()
+        usual = {"n_modules": 2, "module_size": 7, "p_units": 6, "first_module_weight": 3.0}
+        return TEMt(world.spec, **usual | settings).double().eval()
 
 
 def walks(n=3, length=30, world=WORLD, seed=0):
@@ -28,14 +30,21 @@ def run(model, inputs, **options):
     return model(inputs, model.initial_state(len(inputs.resets)), **options)
 
 
-@pytest.fixture(params=[False, True], ids=["path integration", "landmarks"])
+CORRECTIONS = {
+    "path integration": {},
+    "learned gate": {"landmarks": True},
+    "fixed gain": {"landmarks": True, "landmark_gain": 0.3},
+}
+
+
+@pytest.fixture(params=CORRECTIONS)
 def model(request):
-    return make(landmarks=request.param)
+    return make(**CORRECTIONS[request.param])
 
 
 def plain(model, symbols, actions):
     """One walk, a step at a time, with the memory as a list."""
-    scale, memory, steps = torch.tensor([[0.75], [0.25]]).sqrt(), [], []
+    scale, memory, steps = torch.tensor([[0.75], [0.25]]).double().sqrt(), [], []
     g = rectify(model.integrator.start.abs())
     for t, (symbol, action) in enumerate(zip(symbols.tolist(), actions.tolist(), strict=True)):
         if t:
@@ -43,11 +52,14 @@ def plain(model, symbols, actions):
         query = (g * scale).flatten()
         weights, p = g.new_full([model.spec.n_symbols], FLOOR), g.new_zeros(model.p_units)
         if memory:
-            attention = (model.beta * torch.stack([key @ query for key, _ in memory])).softmax(0)
+            attention = (30 * torch.stack([key @ query for key, _ in memory])).softmax(0)
             weights = weights.index_add(0, torch.tensor([seen for _, seen in memory]), attention)
             p[: len(memory)] = attention[: model.p_units]
         alike = [key.detach() for key, seen in memory if seen == symbol]
-        if model.correction and alike:
+        if isinstance(model.correction, FixedCorrection) and alike:
+            pulls = (4 * (torch.stack(alike) @ query.detach() - 0.7)).exp()
+            g = rectify((query + 0.3 * pulls @ torch.stack(alike) / (1 + pulls.sum())).view_as(g))
+        elif model.correction and alike:
             keys = torch.stack(alike)
             recalled = (model.correction.beta * keys @ query.detach()).softmax(0) @ keys
             gate = 1 / (1 + model.correction.log_variance(query, recalled).exp())
@@ -114,7 +126,7 @@ def test_a_batch_of_one_equals_its_row(model):
 def exact_on_a_torus(side):
     """Shift matrices make a one-hot code of x in one module, and of y in the other."""
     world = Torus([side])
-    model = make(world, module_size=side, beta=80.0, p_units=side**2)
+    model = make(world, module_size=side, beta=30.0, p_units=side**2, objective="revisits")
     eye = torch.eye(side)
     moves = [(1, 0), (0, 1), (-1, 0), (0, -1)]
     shifts = torch.stack([torch.stack([eye.roll(k, dims=1) for k in move]) for move in moves])
@@ -127,7 +139,7 @@ def test_an_exact_integrator_predicts_every_revisit_and_stores_each_node_once():
     batch = walks(2, 400, world)
     output = run(model, batch.inputs)
     assert model.loss(output, batch, 0)["revisit_accuracy"] == 1
-    assert model.loss(output, batch, 0)["loss"] < 1e-6
+    assert model.loss(output, batch, 0)["prediction_loss"] < 1e-6
     assert output.state["stored"].sum(dim=1).tolist() == [16, 16]
     first_visits = batch.truth.nodes[0][~batch.truth.node_seen[0]]
     attended = first_visits[output.layers["p"][0].argmax(dim=-1)]
@@ -173,8 +185,8 @@ def test_the_equal_step_penalty_has_its_closed_form_and_ignores_staying_put():
 
 def test_the_penalty_is_off_where_moves_differ_in_length():
     world = Line([5])
-    model, batch = make(world), walks(world=world)
-    assert set(model.loss(run(model, batch.inputs), batch, 0)) == {"loss", "revisit_accuracy"}
+    model, batch = make(world, equal_step_weight=8.0), walks(world=world)
+    assert "equal_step_penalty" not in model.loss(run(model, batch.inputs), batch, 0)
 
 
 def test_the_penalty_compares_only_displacements_of_one_length():
@@ -188,3 +200,15 @@ def test_the_penalty_compares_only_displacements_of_one_length():
     shifts = np.concatenate(list(groups.values()))
     spread = sum(len(group) * np.var(group) for group in groups.values()) / len(shifts)
     assert equal_step_penalty(g, positions, 3).item() == pytest.approx(spread / shifts.mean() ** 2)
+
+
+def test_vectors_that_are_far_apart_act_as_symbols_and_near_ones_predict_each_other():
+    def predictions(vectors):
+        np.save("v.npy", vectors)
+        model = make(Square([3, 4], vectors="v.npy"), landmarks=True, vector_precision=30.0)
+        return run(model, walks().inputs).predictions.exp()
+
+    bare = run(make(landmarks=True), walks().inputs).predictions.exp()
+    torch.testing.assert_close(predictions(7 + 1e4 * np.eye(4)), bare, atol=1e-6, rtol=0)
+    twins = predictions([[0, 0], [0, 1e-5], [1, 0], [0, 1]])
+    torch.testing.assert_close(twins[..., 0], twins[..., 1], atol=1e-6, rtol=0)

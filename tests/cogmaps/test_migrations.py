@@ -1,0 +1,59 @@
+"""Runs stored in format 1. Each fixture's `then.npz` holds what that release gave: its outputs on
+a fixed walk, and its losses when it trained on."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from cogmaps.cli import main
+from cogmaps.configuring import new_config
+from cogmaps.loading import load_run
+from cogmaps.overrides import compose_config, to_dict
+
+
+@pytest.fixture
+def stored(root):
+    def stored(name):
+        shutil.copytree(root / "tests" / "fixtures" / "tem_format_1" / name, "run")
+        return np.load("run/then.npz")
+
+    return stored
+
+
+@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem", "tem_modular"])
+def test_a_stored_model_gives_the_outputs_that_it_gave(stored, name):
+    then, before = stored(name), Path("run/config.yaml").read_bytes()
+    run = load_run("run")
+    inputs = run.world.sample(2, 16, np.random.default_rng(0)).inputs
+    with torch.no_grad():
+        output = run.model(inputs, run.model.initial_state(2))
+    for key, now in {"predictions": output.predictions, **output.layers}.items():
+        np.testing.assert_allclose(now, then[key], rtol=1e-4, atol=1e-5)
+    assert Path("run/config.yaml").read_bytes() == before
+    world = new_config(to_dict(compose_config(["world=hex"])), [], None).world
+    assert run.config.world.keys() == world.keys()  # or it would compare as another world
+
+
+@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem"])
+def test_a_stored_run_trains_on_as_it_would_have(stored, name):
+    then = stored(name)
+    for steps in (6, 8):  # the second time from format 2
+        assert main(["train", "resume=run", f"trainer.max_steps={steps}", "evaluate=false"]) == 0
+        assert json.loads(Path("run/run.json").read_text())["format_version"] == 2
+    curves = pd.read_csv("run/metrics.csv")[then["columns"]]
+    np.testing.assert_allclose(curves, then["curves"], rtol=1e-3, atol=1e-6)
+
+
+def test_a_run_with_the_return_penalty_goes_on_without_it_and_says_so(stored, capsys):
+    then = stored("tem_modular")
+    assert main(["train", "resume=run", "trainer.max_steps=8", "evaluate=false"]) == 0
+    assert "return penalty" in capsys.readouterr().err
+    now, then = pd.read_csv("run/metrics.csv"), pd.DataFrame(then["curves"], None, then["columns"])
+    np.testing.assert_allclose(now["prediction_loss"][:5], then["prediction_loss"][:5], rtol=1e-3)
+    assert now["return_penalty"].isna().tolist() == [False] * 4 + [True] * 4
+    assert now["g_penalty"].notna().all()
