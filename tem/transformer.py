@@ -65,7 +65,7 @@ class TEMt(GradientModel):
         objective: Literal["modules", "joint", "revisits"] = "modules",
         timescales: Timescales = (6.0, 1000.0, 1000.0),
         novelty: PositiveFloat = 1.0,
-        spread_weight: NonNegativeFloat = 0.3,
+        spread_weight: NonNegativeFloat = 0.2,
         noise: NonNegativeFloat = 0.02,
         equal_step_weight: NonNegativeFloat = 0.0,
         equal_step_lags: Lags = (1, 3),

@@ -3,7 +3,6 @@
 defaults:
   - override /model: tem_t_equal_step
   - override /world: hex
-  - override /probe: [accuracy, cells]
 
 experiment:
   name: tem_t_hex_equal_step

@@ -13,7 +13,7 @@ model:
   objective: modules # each predicts by itself; joint: all together; revisits: that, at known nodes only
   timescales: [6.0, 1000.0, 1000.0] # steps over which a module forgets, in the loss; taken in turn
   novelty: 1.0 # the weight of being somewhere new, where a perfect match with a memory weighs 1
-  spread_weight: 0.3 # rewards activity that is spread over a module's units
+  spread_weight: 0.2 # rewards activity that is spread over a module's units
   noise: 0.02 # in g, during training
   equal_step_weight: 0.0 # conformal isometry; it reads true displacements, in a plane with equal moves
   equal_step_lags: [1, 3] # steps over which it compares; with [1] alone some seeds grow square lattices

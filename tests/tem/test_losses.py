@@ -68,5 +68,5 @@ def test_the_attention_loss_is_that_of_a_loop_over_steps(objective, sees_vectors
             weight = math.exp(beta * (cosine - 1) - (t - s) / timescale)
             right, total = right + weight * likeness[x[b, s], x[b, t]], total + weight
         surprises.append(-math.log(right / total))
-    wanted = np.mean(surprises) - 0.3 * g.sum(axis=-1).mean() / 5**0.5
+    wanted = np.mean(surprises) - 0.2 * g.sum(axis=-1).mean() / 5**0.5
     assert model.loss(output, batch, 0)["loss"].item() == pytest.approx(wanted, rel=1e-6)
