@@ -8,6 +8,7 @@ from timing import measure
 from cogmaps.provenance import processor
 
 PUBLISHED = ["model=tem_paper", "world=square_small", "trainer.accelerator=cpu"]
+PUBLISHED += ["data.chunk_length=20"]  # as in torch_tem
 UPDATES = {"fast": 250, "low_rank": 20, "plain": 10}
 
 

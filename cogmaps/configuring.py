@@ -15,7 +15,7 @@ from cogmaps.settings import RunConfig, validate
 # What a claim's figures depend on, apart from the seed.
 TRAINER_RECIPE = ("max_steps", "devices", "precision")
 RECIPE = (
-    *("model.", "world.", "data.", "optimizer.", "probe.", "expect."),
+    *("model.", "world.", "data.", "optimizer.", "probe.", "expect.", "retired."),
     *(f"trainer.{name}" for name in TRAINER_RECIPE),
 )
 COMMAND_KEYS = ("run_dir", "evaluate", "maximize", "minimize", "scatter")  # never stored

@@ -93,7 +93,9 @@ def moved(run: Run, config: RunConfig) -> Run:
             f"the model hears the symbols {names}. Choose a world that names just those"
         )
     what = f"this world. Choose one with {run.world.spec.n_symbols} symbols"
-    return _rebuilt(run, config, world.with_actions(known), what)
+    world = world.with_actions(known)
+    world.spec = replace(world.spec, can_stay=run.world.spec.can_stay)  # as the weights learned it
+    return _rebuilt(run, config, world, what)
 
 
 def _rebuilt(run: Run, config: RunConfig, world: World, what: str) -> Run:

@@ -2,12 +2,14 @@
 
 from typing import Any, NamedTuple
 
+from cogmaps.settings import RunConfig
+
 FORMAT_VERSION = 2
 
 
 class Change(NamedTuple):
     added: dict[str, Any]  # new settings, at the values that give the stored behaviour
-    removed: tuple[str, ...] = ()  # settings that acted only in training
+    removed: tuple[str, ...] = ()  # settings that acted only in training; they move to `retired`
 
 
 SYMBOLS = Change({"vectors": None})
@@ -27,6 +29,12 @@ CHANGES = {
             "objective": "revisits",
             "spread_weight": 0.0,
             "noise": 0.0,
+            "signed": False,
+            "timescales": [6.0, 1000.0, 1000.0],
+            "novelty": 1.0,
+            "landmark_gain": None,
+            "vector_precision": 16.0,
+            "substeps": 3,
         }
     ),
     "tem.hebbian.model.TEM": Change({"learn_stay": True}),
@@ -42,19 +50,21 @@ CHANGES = {
 def migrate(config: dict[str, Any], version: int) -> dict[str, Any]:
     if version == FORMAT_VERSION:
         return config
-    sections = [key for key in ("model", "world") if isinstance(config.get(key), dict)]
-    return config | {key: _changed(config[key]) for key in sections}
+    config = {**config, "retired": config.get("retired", {})}
+    for section in ("model", "world"):
+        if isinstance(node := config.get(section), dict):
+            added, removed = CHANGES.get(str(node.get("_target_")), Change({}))
+            config["retired"] |= {name: node[name] for name in removed if name in node}
+            kept = {name: value for name, value in node.items() if name not in removed}
+            config[section] = kept | {k: value for k, value in added.items() if k not in kept}
+    return config
 
 
-def _changed(node: dict[str, Any]) -> dict[str, Any]:
-    added, removed = CHANGES.get(str(node.get("_target_")), Change({}))
-    kept = {name: value for name, value in node.items() if name not in removed}
-    return kept | {name: value for name, value in added.items() if name not in kept}
-
-
-def change_to_training(config: dict[str, Any]) -> str | None:
-    """What is different if a run with this config, as stored, is trained further."""
-    model = config["model"]
-    if model.get("_target_") == "tem.hebbian.modular.ModularTEM" and model.get("return_weight"):
-        return "it was trained with the return penalty, which read true nodes and is gone"
+def change_to_training(config: RunConfig, version: int) -> str | None:
+    """What is different if a run that was stored in this format is trained further."""
+    if version < 2 and config.retired.get("return_weight"):
+        return "the return penalty, which read true nodes, is gone"
+    is_tem = config.model.get("_target_") == "tem.hebbian.model.TEM"
+    if version < 2 and is_tem and config.optimizer.clip_each_tensor:
+        return "gradients are now clipped module by module, as in the authors' code"
     return None

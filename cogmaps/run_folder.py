@@ -91,8 +91,8 @@ class RunFolder:
 
     def write_config(self, config: RunConfig) -> None:
         """In today's format, for a run that goes on."""
-        if change := change_to_training(yaml.safe_load(self.config_file.read_bytes())):
-            warnings.warn(f"{self.path} goes on with another loss: {change}", stacklevel=1)
+        if change := change_to_training(config, self.read_record()["format_version"]):
+            warnings.warn(f"{self.path} does not train on as it began: {change}", stacklevel=1)
         write_atomically(self.config_file, dump_config(config))
         self.update_record(format_version=FORMAT_VERSION)
 

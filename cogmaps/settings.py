@@ -118,6 +118,7 @@ class RunConfig(Settings):
     optimizer: OptimizerSettings
     trainer: TrainerSettings
     logger: LoggerSettings
+    retired: dict[str, Any] = {}  # settings that it was trained with, and that no longer exist
 
 
 S = TypeVar("S", bound=Settings)

@@ -23,6 +23,7 @@ class Spec:
     n_symbols: int
     equal_moves: bool  # the world is a plane, and every move in it is equally long
     symbols: tuple[str, ...] = ()  # the names of the first ones; the others are drawn
+    can_stay: bool = False  # it has the action `STAY`, and that never changes the node
     vectors: np.ndarray | None = field(default=None, compare=False)  # what each symbol looks like
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from envs.batch import STAY
 from envs.errors import WorldError
 
 MAX_NODES = 10_000
@@ -57,6 +58,11 @@ class Graph:
     @property
     def n_edges(self) -> int:
         return len(self.source)
+
+    @property
+    def can_stay(self) -> bool:
+        stays = np.array(self.actions)[self.action] == STAY
+        return bool(stays.any() and (self.source == self.target)[stays].all())
 
 
 def check_size(count: int, limit: int, what: str) -> None:

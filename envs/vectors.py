@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from envs.text import UnreadableError, check_file, read_text
 Vectors = NDArray[np.float64]  # (symbol, feature)
 MAX_BYTES = 100_000_000
 TEXT = (".csv", ".tsv", ".txt")
+MIN_COUNT = 4  # 0, 1, 2 may well be data
+AMBIGUOUS = "its first {}. Remove it, or save the vectors as .npy"
 
 
 def read_vectors(path: str | None) -> Vectors | None:
@@ -46,30 +49,19 @@ def _array(file: Path) -> Vectors:
 
 def _table(file: Path) -> Vectors:
     """The first row may be a header, and the first column may name or count the rows."""
-    text = read_text(file, "utf-8", MAX_BYTES, setting=None).strip("\r\n")
-    top = text.partition("\n")[0]
-    separator = next((mark for mark in "\t;," if mark in top), r"\s+")
+    lines = read_text(file, "utf-8", MAX_BYTES, setting=None).splitlines()
+    lines = list(filter(str.strip, dropwhile(lambda line: line.startswith("# "), lines)))
+    separator = next((mark for mark in "\t;," if lines and mark in lines[-1]), r"\s+")
     try:
-        cells = pd.read_csv(
-            io.StringIO(text), sep=separator, header=None, dtype=str, skipinitialspace=True
-        )
+        text = io.StringIO("\n".join(lines))
+        cells = pd.read_csv(text, sep=separator, header=None, dtype=str, skipinitialspace=True)
     except (ValueError, csv.Error):
         raise UnreadableError("it is no table. Give every line as many columns") from None
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     numbers = cells.apply(pd.to_numeric, errors="coerce")
-
-    def labels(values: pd.Series) -> bool:
-        counts = len(values) > 1 and values.iloc[0] in (0, 1) and (values.diff()[1:] == 1).all()
-        if counts and not (numbers % 1 > 0).any(axis=None):
-            raise UnreadableError(
-                "its first row or column counts upward, and among whole numbers that cannot be "
-                "told from a vector. Save it as .npy"
-            )
-        return bool(values.isna().all() or counts)
-
-    if numbers.size and labels(numbers.iloc[0, 1:]) and numbers.iloc[1:, 1:].notna().any(axis=None):
+    if numbers.size and _is_header(numbers.iloc[0], numbers):
         numbers = numbers.iloc[1:]
-    if numbers.shape[1] > 1 and labels(numbers.iloc[:, 0]):
+    if numbers.shape[1] > 1 and _is_index(numbers.iloc[:, 0], numbers):
         numbers = numbers.iloc[:, 1:]
     for row, column in np.argwhere(numbers.isna().to_numpy())[:1]:
         row, column = numbers.index[row], numbers.columns[column]
@@ -77,7 +69,30 @@ def _table(file: Path) -> Vectors:
         raise UnreadableError(
             f"row {row + 1}, column {column + 1} holds {found!r}. Write a number, as in 0.25"
         )
-    return numbers.to_numpy(float)
+    return np.asarray(numbers, float)
+
+
+def _counts(values: pd.Series) -> bool:
+    return len(values) > 1 and values.iloc[0] in (0, 1) and bool((values.diff()[1:] == 1).all())
+
+
+def _has_fractions(numbers: pd.DataFrame | pd.Series) -> bool:
+    return bool((numbers % 1 > 0).to_numpy().any())
+
+
+def _is_header(row: pd.Series, table: pd.DataFrame) -> bool:
+    if _counts(row) and (len(row) < MIN_COUNT or not _has_fractions(table)):
+        raise UnreadableError(AMBIGUOUS.format("row could be a header or a vector"))
+    has_corner = pd.isna(row.iloc[0]) and _counts(row.iloc[1:])
+    return _counts(row) or has_corner or bool(row.isna().all() and table.notna().to_numpy().any())
+
+
+def _is_index(column: pd.Series, table: pd.DataFrame) -> bool:
+    is_count = _counts(column) and len(column) >= MIN_COUNT and _has_fractions(table)
+    could_be_ids = column.notna().all() and column.is_unique and not _has_fractions(column)
+    if not is_count and could_be_ids and (_counts(column) or _has_fractions(table)):
+        raise UnreadableError(AMBIGUOUS.format("column could number the rows or be a feature"))
+    return is_count or bool(column.isna().all())
 
 
 def _checked(vectors: Vectors) -> Vectors:

@@ -64,6 +64,7 @@ class GraphWorld(World):
             n_symbols=len(self.named_symbols) + self.n_drawn_symbols,
             equal_moves=all(graph.equal_moves for graph in graphs),
             symbols=self.named_symbols,
+            can_stay=all(graph.can_stay for graph in graphs),
             vectors=self.vectors,
         )
 

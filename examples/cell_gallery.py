@@ -26,7 +26,7 @@ def findings(folder: str, name: str) -> Findings:
 def main(hexagon: str, objects: str, borders: str, out: str) -> None:
     rows, marks = {}, {}
     cells, maps = pd.read_csv(Path(hexagon, "eval/cells.csv")), np.load(f"{hexagon}/eval/maps.npz")
-    for kind, layer in (("grid", "g"), ("place", "p")):
+    for kind, layer in (("grid", "g"), ("band", "g"), ("place", "p")):
         types = cells.loc[cells["layer"] == layer, "type"]
         rows[f"{kind}\nin {layer}"] = maps[layer][types.str.contains(kind)]
     details = findings(objects, "objects").details

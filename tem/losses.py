@@ -1,5 +1,6 @@
 """The losses that TEM's versions share."""
 
+import math
 from typing import Annotated
 
 import torch
@@ -47,7 +48,7 @@ def attention_weights(queries: Tensor, keys: Tensor, beta: float, timescales: Te
         lags = steps[:, None] - steps
         offsets = (-beta - lags / timescales[:, None, None]).masked_fill(lags <= 0, -torch.inf)
         logits = offsets.repeat_interleave(len(keys), dim=0).baddbmm_(q, k.mT)
-        return logits.exp_().unflatten(0, (-1, len(keys)))
+        return rearrange(logits.exp_(), "(m b) t s -> m b t s", b=len(keys))
 
 
 def attention_loss(weights: Tensor, likeness: Tensor, chance: float, novelty: float) -> Tensor:
@@ -63,14 +64,14 @@ def attention_loss(weights: Tensor, likeness: Tensor, chance: float, novelty: fl
 def spread(g: Tensor) -> Tensor:
     """(module,) from 1/√n, when one of its n units is active, to 1, when all are alike. Rewarding
     it keeps units from falling silent (the capacity term of Pettersen et al. 2024)."""
-    return g.mean(dim=(0, 1, 3)) * g.shape[-1] ** 0.5
+    return g.mean(dim=(0, 1, 3)) * math.sqrt(g.shape[-1])
 
 
 def equal_step_penalty(g: Tensor, positions: Tensor, *lags: int) -> Tensor:
     """Variance of |g_t - g_{t-lag}|^2 among displacements of one length, over its squared mean,
     averaged over modules and summed over lags. The true `positions` are in steps.
 
-    This is conformal isometry (Xu et al. 2022; Schaeffer et al. 2023), and not part of TEM: equal
+    This is conformal isometry (Xu et al. 2025; Schaeffer et al. 2023), and not part of TEM: equal
     moves should shift the code equally far in every direction. Over one step a square lattice can
     still do that; over three it cannot.
     """

@@ -125,7 +125,10 @@ class Cells(SessionProbe):
             "field can pass it. Examples are evenly spaced in rank among the grid cells, or are "
             "the best scores where there is none.",
             figures.grid_evidence(
-                {name: _examples(tables[name], f.maps[layer]) for name, f in conditions.items()},
+                {
+                    name: grid_examples(tables[name], f.maps[layer])
+                    for name, f in conditions.items()
+                },
                 {name: table["grid_score"] for name, table in tables.items()},
                 least,
             ),
@@ -184,7 +187,7 @@ def _labels(units: pd.DataFrame, score: str = "grid_score") -> list[str]:
     return [str(unit)[-12:] + ("" if np.isnan(s) else f": {s:.2f}") for unit, s in pairs]
 
 
-def _examples(units: pd.DataFrame, maps: np.ndarray) -> figures.Examples:
+def grid_examples(units: pd.DataFrame, maps: np.ndarray) -> figures.Examples:
     ranked = units.sort_values("grid_score", ascending=False)
     cells = ranked[_is(ranked, "grid")]
     if cells.empty:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from pydantic import PositiveInt
-from scipy.spatial.distance import cdist
 
 from analysis import figures
 from analysis.accuracy import accuracy
@@ -20,8 +19,8 @@ METRIC = "return_accuracy"
 
 
 class FloorAccuracy(Probe):
-    """A return is a step within a quarter of a tile of the earlier path, on which the symbol
-    changes. So repeating the last symbol scores nothing."""
+    """A return is a step within a quarter of a tile of the earlier path, leaving out its last tile
+    of length, on which the symbol changes. So repeating the last symbol scores nothing."""
 
     world_kinds = ("arena",)
 
@@ -47,7 +46,8 @@ class FloorAccuracy(Probe):
     def measure(self, recording: Recording) -> Findings:
         known = recording.behaviour
         seen = known["observations"]
-        nearest, gaps = map(np.array, zip(*map(_nearest_earlier, known["positions"]), strict=True))
+        found = (_nearest_earlier(path, recording.world) for path in known["positions"])
+        nearest, gaps = map(np.array, zip(*found, strict=True))
         returns = (gaps < NEAR * recording.world.tile_size) & (seen != np.roll(seen, 1, axis=1))
         controls = {"ideal_agent": np.take_along_axis(seen, nearest, axis=1)}
         controls |= {"uncorrected": known["uncorrected"]} if "uncorrected" in known else {}
@@ -74,10 +74,13 @@ class FloorAccuracy(Probe):
         )
 
 
-def _nearest_earlier(path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each step of a (time, xy) path, the nearest earlier step and its distance."""
+def _nearest_earlier(path: np.ndarray, world: ArenaWorld) -> tuple[np.ndarray, np.ndarray]:
+    """For each step of a (time, xy) path, the nearest step that lies a tile or more back along
+    it, and its distance."""
     nearest, gaps = np.zeros(len(path), dtype=int), np.full(len(path), np.inf)
-    for t in range(1, len(path)):
-        distances = cdist(path[t : t + 1], path[:t])[0]
-        nearest[t], gaps[t] = distances.argmin(), distances.min()
+    walked = np.cumsum([0, *world.arena.distances(path[1:], path[:-1])])
+    for t, n_earlier in enumerate(np.searchsorted(walked, walked - world.tile_size, "right")):
+        if n_earlier:
+            distances = world.arena.distances(path[t], path[:n_earlier])
+            nearest[t], gaps[t] = distances.argmin(), distances.min()
     return nearest, gaps

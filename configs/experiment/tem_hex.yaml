@@ -6,7 +6,7 @@ defaults:
 
 experiment:
   name: tem_hex
-  finding: Trained to predict the next symbol, a Hebbian TEM predicts along new edges, with grid and band cells in g and place cells in p. The senses fix the grids to each world. Between worlds the grids realign and keep their relations, and place cells remap along grid fields.
+  finding: Trained to predict the next symbol, a Hebbian TEM predicts along new edges, with grid and band cells in g and place cells in p. Put down anywhere in a known world, it restores that world's grid phase from its senses. Entering a new one elsewhere, its grids realign and keep their relations, and place cells remap along grid fields.
   source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
 
 expect:
@@ -17,6 +17,8 @@ expect:
   g/return_correlation: {min: 0.7}
   new_world/g/return_correlation: {max: 0.3}
   uncorrected/g/return_correlation: {max: 0.3}
+  untrained/g/return_correlation: {max: 0.5}
+  same_start/g/return_correlation: {}
   g/module0_realigned_correlation: {min: 0.5}
   g/module0_phase_relations: {min: 0.7}
   p/remapping_map_correlation: {max: 0.2}

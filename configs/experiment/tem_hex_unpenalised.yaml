@@ -7,7 +7,7 @@ defaults:
 
 experiment:
   name: tem_hex_unpenalised
-  finding: Without the two penalties that read the true position, the modular TEM's accuracy and cell types are reported.
+  finding: Without the equal-step penalty, the modular TEM's accuracy and cell types are reported.
   source: Whittington et al. (2020), The Tolman-Eichenbaum Machine
 
 expect:

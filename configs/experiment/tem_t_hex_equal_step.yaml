@@ -7,7 +7,7 @@ defaults:
 experiment:
   name: tem_t_hex_equal_step
   finding: When equal true displacements must shift its code equally far (conformal isometry), TEM-t grows grid cells with one joint prediction too.
-  source: Xu et al. (2022), Conformal isometry of Lie group representation in recurrent network of grid cells; Schaeffer et al. (2023), Self-supervised learning of representations for space generates multi-modular grid cells
+  source: Xu et al. (2025), On conformal isometry of grid cells; Schaeffer et al. (2023)
 
 expect:
   zero_shot_accuracy: {min: 0.98}

@@ -1,5 +1,5 @@
 # @package _global_
-# TEM's Hebbian memory with non-negative modules of g, which grow its cell types in minutes.
+# TEM's Hebbian memory with non-negative modules of g: the base of the recipes for rooms and mazes.
 model:
   _target_: tem.hebbian.modular.ModularTEM
   n_modules: 3

@@ -1,5 +1,5 @@
 # @package _global_
-# The modular TEM without the two penalties that read the true position.
+# The modular TEM without the equal-step penalty, which reads true displacements.
 defaults:
   - tem_modular
   - _self_

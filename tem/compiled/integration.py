@@ -47,12 +47,12 @@ def _forward(table: Array, mix: Array, is_signed: bool, path: Array, norms: Arra
 @kernel
 def _backward(
     transposed: Array,
+    d_path: Array,
+    d_table: Array,
     mix: Array,
     is_signed: bool,
     path: Array,
     norms: Array,
-    d_path: Array,
-    d_table: Array,
 ) -> None:
     """`d_path` comes as the gradient of each g, and leaves as that of the first g and the drive.
 
@@ -96,5 +96,5 @@ class Integrate(torch.autograd.Function):
         (table,) = ctx.saved_tensors
         d_path = torch.cat([torch.zeros_like(d_later[:, :1]), d_later], dim=1).contiguous()
         d_table = table.new_zeros(table.shape)
-        _backward(as_array(table.mT), *ctx.kept, d_path.numpy(), d_table.numpy())
+        _backward(as_array(table.mT), d_path.numpy(), d_table.numpy(), *ctx.kept)
         return d_path[:, 0], d_table, None, d_path[:, 1:], None

@@ -22,6 +22,8 @@ def _lanes(indices: Sequence[int]) -> Any:
 
 def _rows(context: Any, builder: Any, kind: Any, array: Any, rows: Any) -> list[Any]:
     """A pointer to the start of each row."""
+    if kind.layout != "C":
+        raise TypeError("the kernels take only arrays in C order")
     own = context.make_array(kind)(context, builder, array)
     width = cgutils.unpack_tuple(builder, own.shape)[-1]
     starts = (builder.mul(row, width) for row in cgutils.unpack_tuple(builder, rows))

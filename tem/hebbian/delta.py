@@ -48,8 +48,9 @@ def centred(g: Tensor) -> Tensor:
 
 
 class DeltaTEM(GradientModel):
-    """Actions move g, and place cells p = ReLU(g̃ ⊗ x) bind it to the senses. Hebbian synapses from
-    g̃ to p learn by the delta rule, and predict the senses. Others, from the symbol to g, correct g.
+    """Actions move g, and place cells bind it to the senses: their input is g̃ ⊗ x, and layer `p` is
+    its positive part. Hebbian synapses from g̃ learn that input by the delta rule, and so predict
+    the senses. Others, from the symbol to g, correct g.
 
     In training, each module of g has to predict the senses through synapses of its own.
     """

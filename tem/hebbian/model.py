@@ -106,7 +106,7 @@ class TEM(GradientModel):
         self.senses = Senses(spec.n_symbols, smoothing[:n_modules])
         self.layout = Layout(g_sizes, address_sizes, self.senses.size, recall_rounds)
         self.start = nn.Parameter(truncated_normal(sum(g_sizes), sd=0.5))
-        is_learned = [learn_stay or action != STAY for action in spec.actions]
+        is_learned = [learn_stay or not spec.can_stay or action != STAY for action in spec.actions]
         self.transitions = Transitions(is_learned, g_sizes, action_width)
         self.decoder = Decoder(self.senses.size, decoder_width, spec.n_symbols)
         self.inference = MemoryToPosition(self.layout) if memory_to_position else None

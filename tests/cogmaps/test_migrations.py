@@ -11,9 +11,11 @@ import pytest
 import torch
 
 from cogmaps.cli import main
+from cogmaps.comparing.runs import read_run
 from cogmaps.configuring import new_config
 from cogmaps.loading import load_run
 from cogmaps.overrides import compose_config, to_dict
+from cogmaps.run_folder import RunFolder
 
 
 @pytest.fixture
@@ -35,8 +37,9 @@ def test_a_stored_model_gives_the_outputs_that_it_gave(stored, name):
     for key, now in {"predictions": output.predictions, **output.layers}.items():
         np.testing.assert_allclose(now, then[key], rtol=1e-4, atol=1e-5)
     assert Path("run/config.yaml").read_bytes() == before
-    world = new_config(to_dict(compose_config(["world=hex"])), [], None).world
-    assert run.config.world.keys() == world.keys()  # or it would compare as another world
+    now = new_config(to_dict(compose_config([f"model={name}"])), [], None)
+    for section in ("model", "world"):  # or it would seem to differ from a new run
+        assert getattr(run.config, section).keys() == getattr(now, section).keys()
 
 
 @pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem"])
@@ -51,6 +54,7 @@ def test_a_stored_run_trains_on_as_it_would_have(stored, name):
 
 def test_a_run_with_the_return_penalty_goes_on_without_it_and_says_so(stored, capsys):
     then = stored("tem_modular")
+    assert read_run(RunFolder(Path("run"))).settings["retired.return_weight"] == 1
     assert main(["train", "resume=run", "trainer.max_steps=8", "evaluate=false"]) == 0
     assert "return penalty" in capsys.readouterr().err
     now, then = pd.read_csv("run/metrics.csv"), pd.DataFrame(then["curves"], None, then["columns"])

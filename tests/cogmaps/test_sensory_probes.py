@@ -39,11 +39,12 @@ class Echo(Model):
 
 
 class Surveyor(Echo):
-    """It adds up its moves exactly, and recalls what it saw nearest by."""
+    """It adds up its moves exactly, and recalls what it saw nearest by, a tile or more ago."""
 
     def forward(self, inputs, state, silence=None):
         places = inputs.moves.double().cumsum(dim=1)
-        gaps = torch.cdist(places, places) + torch.full(places.shape[1:2] * 2, 9.0).triu()
+        walked = inputs.moves.norm(dim=-1).cumsum(dim=1)
+        gaps = torch.cdist(places, places) + 9 * (walked[:, :, None] - walked[:, None] < 0.05)
         guesses = inputs.observations.gather(1, gaps.argmin(dim=-1))
         return Output(torch.nn.functional.one_hot(guesses, 45).float(), {}, state)
 
@@ -56,16 +57,30 @@ def measured(probe, model, world):
 def test_a_code_of_the_senses_returns_only_in_the_same_world():
     found = measured(Anchoring(visits_per_node=30), Echo(), Square([6]))
     assert found["g/return_correlation"] == pytest.approx(1)
-    assert abs(found["new_world/g/return_correlation"]) < 0.1
-    assert abs(found["uncorrected/g/return_correlation"]) < 0.1
+    for control in ("new_world", "same_start", "uncorrected"):
+        assert abs(found[f"{control}/g/return_correlation"]) < 0.1
 
 
-def test_on_the_floor_an_exact_integrator_is_ideal_and_an_echo_scores_nothing():
-    world = OpenField(size=(1, 1), motion=Motion(dt=0.1, speed=0.5, turning=4)).with_floor()
-    exact, echo = (measured(FloorAccuracy(8, 200), model, world) for model in (Surveyor(), Echo()))
+def test_a_pure_path_integrator_keeps_its_map_only_if_it_is_not_moved(refused):
+    class Odometer(Echo):
+        def forward(self, inputs, state, silence=None):
+            turns = state["last"] + torch.tensor([1, 5, -1, -5])[inputs.actions].cumsum(dim=1)
+            g = torch.nn.functional.one_hot(turns % 25, 25).float()
+            return Output(g, {"g": g}, {"last": turns[:, -1:]})
+
+    found = measured(Anchoring(n_walks=20, visits_per_node=30), Odometer(), Square([5]))
+    assert found["same_start/g/return_correlation"] == pytest.approx(1)
+    assert found["g/return_correlation"] < 0.2
+    assert "across worlds" in refused("train", "model=pred_ae", "world=hex", "probe=[anchoring]")
+
+
+@pytest.mark.parametrize("dt", [0.1, 0.02])
+def test_on_the_floor_an_exact_integrator_is_ideal_and_an_echo_scores_nothing(dt):
+    world = OpenField(size=(1, 1), motion=Motion(dt=dt, speed=0.5, turning=4)).with_floor()
+    exact, echo = (measured(FloorAccuracy(25, 250), model, world) for model in (Surveyor(), Echo()))
     assert exact["return_events"] > 100
     assert exact["return_accuracy"] == pytest.approx(exact["ideal_agent/return_accuracy"], abs=0.01)
-    assert (exact["return_accuracy"] > 0.6, echo["return_accuracy"]) == (True, 0)
+    assert (exact["return_accuracy"] > 0.5, echo["return_accuracy"]) == (True, 0)
 
 
 def test_the_spacing_ratio_ignores_stray_cells_and_needs_a_module():

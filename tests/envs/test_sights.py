@@ -15,12 +15,12 @@ from envs.floor import Floor, tile_symbols
 from envs.lattices import Square
 from envs.vectors import read_vectors
 
-VECTORS = np.array([[0.5, -1, 2], [1.25, 0, 3], [4, 4, -2e-3], [7, 1, 1]])
+VECTORS = np.array([[0, 0, 1, 2], [1.25, 0, 3, 1], [4, 4, -2e-3, 0], [7, 1, 1, 5]])
 TABLE = pd.DataFrame(VECTORS)
-NAMED = pd.DataFrame(VECTORS, ["cat", "dog", "007.png", "NA"], ["a", "b", "c"])
+NAMED = pd.DataFrame(VECTORS, ["cat", "dog", "#7.png", "NA"], list("abcd"))
 WRITERS = {
     "v.npy": lambda f: np.save(f, VECTORS),
-    "plain.txt": lambda f: np.savetxt(f, VECTORS),
+    "plain.txt": lambda f: np.savetxt(f, VECTORS, header="a b c d"),
     "plain.csv": lambda f: np.savetxt(f, VECTORS, delimiter=","),
     "counted.csv": TABLE.to_csv,
     "header.csv": lambda f: TABLE.to_csv(f, index=False),
@@ -46,7 +46,8 @@ def test_vectors_are_read_as_people_save_them(name):
         ("0,5;1,5\n2,5;3,5\n", "Write a number"),
         ("0.5,2\n3,inf\n", "vector 2 is not finite"),
         ("0.5,0\n3,4\n0.5,-0.0\n", "vectors 1 and 3 are the same"),
-        ("0,1,2\n1,5,3\n2,0,1\n", "cannot be told"),
+        ("0,1,2\n1,5,3\n2,0,1\n", "could be a header"),
+        ("id,a\n1017,0.5\n2045,0.25\n", "could number the rows"),
         (np.zeros((3, 2, 2)), r"shape is \(3, 2, 2\)"),
         (np.array([["a"], ["b"]]), "no array of numbers"),
         (np.array([[{}], [{}]]), "no array of numbers"),

@@ -11,7 +11,9 @@ from scipy.special import expit, log_softmax, softmax
 from cogmaps.runtime import Stream, torch_stream
 from cogmaps.settings import OptimizerSettings
 from cogmaps.training.optimizing import build_optimizer, prepare_step
+from envs.graph import Edge, Node, build_graph
 from envs.lattices import Square
+from envs.world import GraphWorld
 from tem.hebbian.model import TEM
 from tem.lstm import LSTM
 
@@ -258,3 +260,9 @@ def test_gradients_are_clipped_in_the_authors_80_tensors():
     prepare_step(model, build_optimizer(model.parameters(), settings), settings, 0)
     squares = sum(weight.grad.square().sum() for weight in model.parameters())
     assert squares.item() == pytest.approx(80 * 2**2, rel=1e-3)
+
+
+def test_an_action_that_is_only_called_stay_is_learned():
+    edges = [Edge("a", "stay", "b"), Edge("b", "stay", "b"), Edge("b", "switch", "a")]
+    world = GraphWorld([build_graph({"a": Node(), "b": Node()}, edges)], 3, 1)
+    assert TEM(world.spec).transitions.is_learned.all()

@@ -60,7 +60,7 @@ class _Remember(torch.autograd.Function):
         layout: Layout,
         rates: Rates,
     ) -> tuple[Tensor, Tensor]:
-        patterns, closed = as_array(p), torch.empty_like(matrix)
+        patterns, closed = as_array(p), matrix.new_empty(matrix.shape)
         stores = [own for own, _ in stores_of([matrix], resets, p.shape[1], layout, rates)]
         cues = [own for own, _ in cues_of(len(p), layout, patterns.dtype)]
         h = np.empty((*p.shape[:2], len(layout.updates) + 1, *queries.shape[2:]), patterns.dtype)

@@ -1,0 +1,28 @@
+"""The README's first figure, from a run each of tem_t_hex and tem_t_hex_signed.
+
+python examples/grid_figure.py MODEL CONTROL docs/grid_cells.png
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.cell_types import MODEL_GRID_SCORE
+from analysis.figures import grid_evidence
+from cogmaps.evaluation.cells import grid_examples
+from cogmaps.pages import png
+
+
+def main(model: str, control: str, out: str) -> None:
+    examples, scores = {}, {}
+    for name, run in {"TEM-t": model, "signed units": control}.items():
+        units = pd.read_csv(Path(run, "eval/cells.csv")).query("layer == 'g'")
+        examples[name] = grid_examples(units, np.load(Path(run, "eval/maps.npz"))["g"])
+        scores[name] = units["grid_score"]
+    Path(out).write_bytes(png(grid_evidence(examples, scores, MODEL_GRID_SCORE)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
