@@ -1,7 +1,7 @@
 # @package _global_
 # TEM-t grows hexagonal grids in square rooms too.
 defaults:
-  - override /model: tem_t
+  - override /model: tem_t_for_squares
   - override /world: square
 
 experiment:
