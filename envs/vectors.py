@@ -48,7 +48,7 @@ def _array(file: Path) -> Vectors:
 
 
 def _table(file: Path) -> Vectors:
-    """The first row may be a header, and the first column may name or count the rows."""
+    """The first row may be a header, the first column may count the rows, and any may name them."""
     lines = read_text(file, "utf-8", MAX_BYTES, setting=None).splitlines()
     lines = list(filter(str.strip, dropwhile(lambda line: line.startswith("# "), lines)))
     separator = next((mark for mark in "\t;," if lines and mark in lines[-1]), r"\s+")
@@ -58,9 +58,12 @@ def _table(file: Path) -> Vectors:
     except (ValueError, csv.Error):
         raise UnreadableError("it is no table. Give every line as many columns") from None
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
+    if any(column.str.fullmatch(r"-?\d+,\d+").any() for _, column in cells.items()):
+        raise UnreadableError("its numbers have commas. Write them with points, as in 0.25")
     numbers = cells.apply(pd.to_numeric, errors="coerce")
     if numbers.size and _is_header(numbers.iloc[0], numbers):
         numbers = numbers.iloc[1:]
+    numbers = numbers.dropna(how="all", axis=1)
     if numbers.shape[1] > 1 and _is_index(numbers.iloc[:, 0], numbers):
         numbers = numbers.iloc[:, 1:]
     for row, column in np.argwhere(numbers.isna().to_numpy())[:1]:
@@ -92,7 +95,7 @@ def _is_index(column: pd.Series, table: pd.DataFrame) -> bool:
     could_be_ids = column.notna().all() and column.is_unique and not _has_fractions(column)
     if not is_count and could_be_ids and (_counts(column) or _has_fractions(table)):
         raise UnreadableError(AMBIGUOUS.format("column could number the rows or be a feature"))
-    return is_count or bool(column.isna().all())
+    return is_count
 
 
 def _checked(vectors: Vectors) -> Vectors:
