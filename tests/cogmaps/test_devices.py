@@ -149,10 +149,11 @@ def test_ddp_s_first_step_is_the_mean_of_each_rank_s_own(train, tiny):
     adam = checkpoint(train("run", "trainer=ddp", *one))["optimizer_states"][0]["state"]
     config = new_config(to_dict(compose_config(tiny(*one))), [], None)
     (world, model), schedule = build_pair(config), Schedule(**config.data.model_dump())
-    own = [
-        take_step(model, model, next(batches(world, schedule, 0, rank)), None, schedule, 0)[0]
-        for rank in (0, 1)
-    ]
+    own = []
+    for rank in (0, 1):
+        batch = next(batches(world, schedule, 0, rank))
+        with torch_stream(0, Stream.UPDATE, rank, 0):  # each has its own noise
+            own.append(take_step(model, model, batch, None, schedule, 0)[0])
     mean = (own[0]["loss"] + own[1]["loss"]) / 2
     assert own[0]["loss"] != own[1]["loss"]
     assert losses("run")[0] == pytest.approx(mean.item())

@@ -148,12 +148,12 @@ class Page(HTMLParser):
 
 def test_the_run_folder_has_its_promised_files(finished_run):
     record = json.loads((finished_run / "run.json").read_text())
-    assert (record["format_version"], record["status"], record["device"]) == (1, "finished", "cpu")
+    assert (record["format_version"], record["status"], record["device"]) == (2, "finished", "cpu")
     assert {"versions", "git_commit", "wall_time"} <= set(record)
     cells = pd.read_csv(finished_run / "eval" / "cells.csv")
     maps = np.load(finished_run / "eval" / "maps.npz")
-    assert cells.groupby("layer").size().to_dict() == {"g": 12, "p": 4}
-    assert {name: maps[name].shape for name in maps} == {"g": (12, 14, 15), "p": (4, 14, 15)}
+    assert cells.groupby("layer").size().to_dict() == {"g": 36, "p": 4}
+    assert {name: maps[name].shape for name in maps} == {"g": (36, 14, 15), "p": (4, 14, 15)}
     metrics = json.loads((finished_run / "eval" / "metrics.json").read_text())
     assert all(value is None or isinstance(value, int | float) for value in metrics.values())
 
@@ -167,7 +167,7 @@ def test_the_report_shows_each_verdict_and_needs_no_network(finished_run):
     ids = {f"#{attributes.get('id')}" for _, attributes in page.tags}
     assert {url for url in links if url[0] == "#"} <= ids
     verdicts = [a["class"] for _, a in page.tags if a.get("class") in ("holds", "MISS")]
-    assert len(verdicts) == 5
+    assert len(verdicts) == 6
     assert verdicts[0] == "MISS"
     assert sum(tag == "img" for tag, _ in page.tags) == len(list(finished_run.rglob("*.png")))
 

@@ -177,14 +177,14 @@ def test_slurm_gets_a_script_that_asks_for_the_warning_signal(tiny, refused, mon
 
 @pytest.mark.parametrize(("way", "best"), [("maximize", max), ("minimize", min)])
 def test_a_search_goes_its_way_past_failures_and_is_not_run_twice(sweep, way, best):
-    search = ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=5", f"{way}=revisit_accuracy"]
+    search = ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=5", f"{way}=zero_shot_accuracy"]
     search += ["model.beta=interval(-10,9)", "model.match_threshold=choice(0.5,0.9)"]
     table = sweep(*search, exit_code=1)
     assert ((table["model.beta"] > 0) == (table["status"] == "finished")).all()
-    assert table["revisit_accuracy"].nunique() > 1
+    assert table["zero_shot_accuracy"].nunique() > 1
     found = yaml.safe_load(Path("sweep/optimization_results.yaml").read_text())["best_value"]
-    assert found == pytest.approx(best(table["revisit_accuracy"].dropna()))
-    assert found == pytest.approx(table["revisit_accuracy"].iloc[0])
+    assert found == pytest.approx(best(table["zero_shot_accuracy"].dropna()))
+    assert found == pytest.approx(table["zero_shot_accuracy"].iloc[0])
     before = saved_at("sweep")
     assert sweep(*search, exit_code=1).equals(table)
     assert saved_at("sweep") == before

@@ -215,7 +215,7 @@ def test_wandb_gets_curves_the_cell_table_and_figures_offline(train, monkeypatch
     assert b"train/loss" in log
     assert b"zero_shot_accuracy" in log
     table = json.loads(next(first.rglob("cells*.table.json")).read_text())
-    assert len(table["data"]) == 16
+    assert len(table["data"]) == 40
     assert "grid_score" in table["columns"]
     assert len(list(first.rglob("*.png"))) == len(list(Path("a/eval/figures").iterdir()))
     assert first.name[-8:] != second.name[-8:]
