@@ -18,12 +18,10 @@ SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, _FILES)))
 
 
 def kernel(function: F) -> F:
-    """Sums may be reordered, but NaN and infinity keep their meaning."""
+    """Without fastmath: it lets a kernel round one way when compiled and another from the cache."""
     # Numba's cache watches only a function's own file, and would keep callees that have changed.
     function.__qualname__ += f"_{SOURCES:x}"
-    reorder = {"reassoc", "contract", "nsz"}
-    jit = numba.njit(cache=True, nogil=True, fastmath=reorder, error_model="numpy")
-    return cast(F, jit(function))
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def as_array(x: Tensor) -> Array:

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from tem.compiled.algebra import Array, as_array, kernel
-from tem.compiled.simd import add_rows
+from tem.compiled.simd import add_rows, dot_rows
 
 TINY = 1e-8  # floor on a norm: a module that falls silent stays at zero
 
@@ -34,11 +34,11 @@ def _forward(table: Array, mix: Array, is_signed: bool, path: Array, norms: Arra
     real, rows = path.dtype.type, path.reshape(-1, size)
     for m, b, t in np.ndindex(n_modules, n_walks, n_rows - 1):
         before = (b * n_rows + t) * n_modules + m
-        after, squares = before + n_modules, real(0)
+        after = before + n_modules
         _add_move(table, mix[b, t], rows, m, before, after)
         for j in range(size):
-            rows[after, j] = h = real(0) if (rows[after, j] < 0) > is_signed else rows[after, j]
-            squares += h * h
+            rows[after, j] = real(0) if (rows[after, j] < 0) > is_signed else rows[after, j]
+        squares = dot_rows(rows, (after,), rows, (after,), 0, size)[0]
         norms[b, t, m] = norm = max(np.sqrt(squares), real(TINY))
         for j in range(size):
             rows[after, j] /= norm
@@ -63,9 +63,8 @@ def _backward(
     for m, b, back in np.ndindex(n_modules, n_walks, n_rows - 1):
         t = n_rows - 2 - back
         before = (b * n_rows + t) * n_modules + m
-        after, along, scale = before + n_modules, real(0), real(1) / norms[b, t, m]
-        for j in range(size):
-            along += g[after, j] * d[after, j]
+        after, scale = before + n_modules, real(1) / norms[b, t, m]
+        along = dot_rows(g, (after,), d, (after,), 0, size)[0]
         for j in range(size):
             slope = (d[after, j] - g[after, j] * along) * scale
             d[after, j] = slope if (g[after, j] > 0) | is_signed else real(0)

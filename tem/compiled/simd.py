@@ -13,7 +13,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 8
-FUSED = ["contract"]
 
 
 def _lanes(indices: Sequence[int]) -> Any:
@@ -55,7 +54,10 @@ def _across(builder: Any, left: Any, right: Any, body: Callable[[Any, Any], None
 
 
 def _add_product(builder: Any, total: Any, a: Any, b: Any) -> Any:
-    return builder.fadd(total, builder.fmul(a, b, flags=FUSED), flags=FUSED)
+    """One instruction, as LLVM would fuse a separate product and sum only some of the time."""
+    name = f"llvm.fmuladd.v{LANES}{total.type.element.intrinsic_name}"
+    kind = ir.FunctionType(total.type, [total.type] * 3)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [a, b, total])
 
 
 def _add_rows(
