@@ -4,60 +4,94 @@ import numpy as np
 import pandas as pd
 
 from analysis.nulls import ALPHA
+from analysis.session import Session
 
 SPATIAL_TYPES = ("grid", "square", "band", "border", "place")
 TYPES = (*SPATIAL_TYPES, "head_direction", "speed", "object_vector")
+UNDETERMINED = "undetermined"
 
-# A model's smooth unit beats any shuffle, so it must also clear the higher fixed bounds.
-MODEL_GRID_SCORE, SPIKE_GRID_SCORE = 0.8, 0.3
-MODEL_STABILITY = 0.5
+GRID_SCORE = 0.8  # a few fields placed at random often reach 0.3
+MANY_REPEATS, NOISY_GRID_SCORE = 8, 0.4  # many do not, and few spikes lower a true grid's
+MIN_REPEATS = 1.9
+MAX_ELLIPTICITY = 1.4  # so that a stretch of 1.3 passes, measured with some error
+FIELDS_FOUND = 0.6  # of those that the lattice predicts
+STABILITY = 0.5
 
 
-def is_stable(table: pd.DataFrame, spiking: bool) -> pd.Series:
-    """The map agrees between the two halves of the session."""
-    if spiking:
+def is_stable(table: pd.DataFrame, session: Session) -> pd.Series:
+    """The map agrees between the two halves of the session. Maps alone need only not be flat."""
+    if session.signal == "maps":
+        return table["n_fields"] > 0
+    if session.is_noisy and table["stability_p"].notna().any():
         return table["stability_p"] < ALPHA
-    return (table["stability"] > MODEL_STABILITY) & ~(table["stability_p"] >= ALPHA)
+    return (table["stability"] > STABILITY) & ~(table["stability_p"] >= ALPHA)
 
 
-def cell_types(table: pd.DataFrame, spiking: bool, look_alikes: bool, shuffled: bool) -> pd.Series:
+def has_its_fields(table: pd.DataFrame) -> pd.Series:
+    """Most of the fields that the fitted lattice predicts are there."""
+    return table["grid_fields_found"] > FIELDS_FOUND * table["grid_fields_expected"]
+
+
+def cell_types(table: pd.DataFrame, session: Session, shuffled: bool) -> pd.Series:
     """For each row of a cell table, its types joined by "+", or "none"."""
+
+    def significant(score: str) -> pd.Series:
+        return (table[f"{score}_p"] < ALPHA) | (not shuffled)
 
     def passes(score: str, least: float) -> pd.Series:
         size = table[score].abs() if score == "speed_score" else table[score]
-        return (size > least) & ((table[f"{score}_p"] < ALPHA) | (not shuffled))
+        return (size > least) & significant(score)
 
-    stable, n_fields = is_stable(table, spiking), table["n_fields"]
-    if spiking:
-        lattice = passes("grid_score", SPIKE_GRID_SCORE) & table["grid_spacing"].notna()
-    else:
-        lattice = table["grid_score"] > MODEL_GRID_SCORE
+    stable, n_fields = is_stable(table, session), table["n_fields"]
+    grid, too_coarse = _lattices(table, session.is_noisy)
+    if session.is_noisy:
+        grid &= significant("lattice_score") | significant("grid_score")
     # The fields of two smooth crossed waves run together, so their count is no guide.
-    repeats = (n_fields >= 4) | table["band_score"].between(0.3, 0.6)
+    repeats = table["band_score"].between(np.where(n_fields >= 4, 0.2, 0.3), 0.6)
     found = {
-        "grid": lattice & (n_fields >= 3) & stable,
-        "square": passes("square_score", MODEL_GRID_SCORE) & repeats & stable & ~lattice,
-        "band": passes("band_score", 0.6) & (n_fields >= 2) & stable,
+        "grid": grid & stable,
+        "square": passes("square_score", GRID_SCORE) & repeats & stable & ~grid,
+        "band": passes("band_score", 0.6) & (n_fields >= 2) & stable & ~grid,
     }
     # A small field against a wall passes the score alone, and so does one that fills the arena.
     is_strip = (table.get("wall_coverage", 0) >= 0.5) & (table["field_share"] < 0.5)
     found["border"] = passes("border_score", 0.5) & is_strip & stable
+    is_line = not session.space.planar and session.space.edges is None
     found["place"] = (
-        passes("spatial_information", 0.25)
+        passes("spatial_information", 0.1 if session.signal == "calcium" else 0.25)
         & stable
         & n_fields.between(1, 2)
-        & (table["field_share"] < 0.35)  # more is several fields run together
-        & ~(found["band"] | found["border"])
-        & (table["place_selectivity"] > 0.5 if look_alikes else True)
+        & (table["field_share"] < (0.5 if is_line else 0.35))  # more is fields run together
+        & ~(found["grid"] | found["band"] | found["border"])
+        & (table["place_selectivity"] > 0.5 if session.symbols is not None else True)
     )
+    for one_way in table.filter(regex="^type_"):
+        found["place"] |= table[one_way] == "place"
     found["head_direction"] = passes("head_direction_score", 0.2)
     found["head_direction"] &= table.get("head_direction_score_in_place", 0) > 0.15
-    found["speed"] = passes("speed_score", 0.1)
+    found["speed"] = passes("speed_score", 0.2)
     if "speed_score_in_place" in table:  # a field where the animal slows down is not speed tuning
-        found["speed"] &= table["speed_score_in_place"] * np.sign(table["speed_score"]) > 0.1
+        in_place = table["speed_score_in_place"] * np.sign(table["speed_score"])
+        found["speed"] &= in_place > 0.15
     if "object_room_score" in table:
         follows = table["object_vector_score"] > table["object_room_score"]
         found["object_vector"] = passes("object_vector_score", 0.4) & follows
         found["place"] &= ~found["object_vector"]
+    others = found["square"] | found["band"] | found["border"]
+    found[UNDETERMINED] = too_coarse & stable & (n_fields >= 2) & ~others
     rows = pd.DataFrame(found).to_dict("records")
     return pd.Series(["+".join(str(name) for name in row if row[name]) or "none" for row in rows])
+
+
+def _lattices(table: pd.DataFrame, is_noisy: bool) -> tuple[pd.Series, pd.Series]:
+    """Maps that are a lattice, and those that may be one too coarse for the arena to show."""
+    repeats, n_found = table["grid_repeats"], table["grid_fields_found"]
+    score = table[["grid_score", "grid_score_unstretched"]].max(axis=1)
+    # The fewer the fields, the better some lattice fits them by chance.
+    fits = table["grid_fit"] ** 2 > np.minimum(0.9 / np.sqrt(repeats), 0.65)
+    fits &= has_its_fields(table) & (table["grid_ellipticity"] <= MAX_ELLIPTICITY)
+    least = np.where(is_noisy & (repeats >= MANY_REPEATS), NOISY_GRID_SCORE, GRID_SCORE)
+    all_there = n_found == table["grid_fields_expected"]
+    enough = (n_found >= 4) | ((n_found == 3) & all_there & (table["grid_fit"] > 0.9))
+    grid = fits & (score > least) & (repeats >= MIN_REPEATS) & enough
+    return grid, fits & ~grid & all_there & (n_found >= 2) & (repeats < 3)

@@ -1,23 +1,27 @@
 """The cell table: every unit's scores, their p-values, and its type."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from analysis import fields, grids
-from analysis.cell_types import cell_types
+from analysis.cell_types import cell_types, has_its_fields
 from analysis.correlation import map_correlation
-from analysis.lattice import lattices, modules
+from analysis.corridors import directionality
+from analysis.lattice import Lattices, lattices, modules
 from analysis.nulls import MIN_SHUFFLES, circular_shifts, p_values
-from analysis.rate_maps import Floats, rate_maps, to_rates
-from analysis.session import Session
-from analysis.tuning import HeadDirection, ObjectVector, Speed, split_totals
+from analysis.rate_maps import Floats, smoothing_widths, to_rates
+from analysis.session import Session, whole
+from analysis.tuning import HeadDirection, ObjectVector, Speed
+from analysis.waves import Spectrum
 
-MIN_FIELDS = 3  # the ripples around one or two fields have peaks too, but they are no lattice
+GEOMETRY = ["grid_spacing", "grid_orientation", "grid_ellipticity", "grid_phase_x", "grid_phase_y"]
+EACH_WAY = ["type", "spatial_information", "spatial_information_p", "stability", "stability_p"]
+EACH_WAY += ["n_fields", "peak_rate", "peak_x", "peak_y"]
+SHAPES = ("grid_score", "square_score", "lattice_score", "band_score", "border_score")
 TESTED = (
-    "grid_score",
-    "square_score",
-    "band_score",
-    "border_score",
+    *SHAPES,
     "spatial_information",
     "sparsity",
     "stability",
@@ -30,20 +34,22 @@ TESTED = (
 def cell_table(
     session: Session,
     n_shuffles: int = 200,
-    grid_method: grids.GridMethod = "fixed_rings",
+    grid_method: grids.GridMethod = "grown_ring",
     seed: int = 0,
 ) -> pd.DataFrame:
     """A row for each unit. NaN is undefined. docs/analysis.md defines each column.
 
-    With no shuffles, p-values are NaN and model units are typed by the fixed bounds alone.
+    With no shuffles, which maps alone never have, p-values are NaN and fixed bounds give the types.
     """
-    if n_shuffles < MIN_SHUFFLES and (n_shuffles or session.spiking):
+    n_shuffles *= session.signal != "maps"
+    if n_shuffles < MIN_SHUFFLES and (n_shuffles or session.signal == "spikes"):
         raise ValueError(
             f"{n_shuffles} shuffles can never reach p < 0.05. Use {MIN_SHUFFLES} or more"
         )
     scorer = _Scorer(session, grid_method)
     observed = scorer.scores(0)
-    shifts = circular_shifts(len(session.dwell), n_shuffles, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    shifts = circular_shifts(len(session.dwell), n_shuffles, rng)
     null = [scorer.scores(int(shift)) for shift in shifts]
 
     columns: dict[str, np.ndarray] = {}
@@ -53,8 +59,16 @@ def cell_table(
             own, shuffled = abs(own), abs(shuffled)
         sign = -1 if name == "sparsity" else 1
         columns |= {name: observed[name], f"{name}_p": p_values(sign * own, sign * shuffled)}
+    if session.direction is not None:
+        columns["directionality"], columns["directionality_p"] = directionality(
+            scorer.raised, session.dwell, session.space, session.direction, n_shuffles, rng
+        )
     table = pd.DataFrame(columns | scorer.descriptions())
-    types = cell_types(table, session.spiking, session.symbols is not None, n_shuffles > 0)
+    for way, runs in session.by_direction().items():
+        table = table.join(cell_table(runs, n_shuffles, seed=seed)[EACH_WAY].add_suffix(f"_{way}"))
+    types = cell_types(table, session, n_shuffles > 0)
+    # Some lattice runs through any two fields, and its geometry would mean nothing.
+    table.loc[~has_its_fields(table) | (table["grid_fields_found"] < 3), GEOMETRY] = np.nan
     module = modules(
         table["grid_spacing"].where(types.str.contains("grid")).to_numpy(),
         table["grid_orientation"].to_numpy(),
@@ -76,13 +90,13 @@ class _Scorer:
     def __init__(self, session: Session, grid_method: grids.GridMethod) -> None:
         self.session, self.grid_method = session, grid_method
         counts, dwell, space = session.counts, session.dwell, session.space
-        self.half = (np.cumsum(dwell) - dwell / 2 > dwell.sum() / 2).astype(int)
         self.arena = None if space.edges is None else space.picture >= 0
         # Information and direction tuning need rates from zero up.
         self.lowest = np.zeros((session.n_units, 1))
-        if not session.spiking and counts.min() < 0:
-            self.lowest = (counts / dwell[:, None]).min(axis=0, initial=0)[:, None]
+        if not session.is_noisy and np.nanmin(counts) < 0:
+            self.lowest = np.nanmin(counts / dwell[:, None], axis=0, initial=0)[:, None]
             counts = counts - dwell[:, None] * self.lowest.T
+        self.raised = counts
         heading, speed, objects = session.heading, session.speed, session.objects
         self.heading = None if heading is None else HeadDirection(counts, dwell, heading)
         self.speed = None if speed is None else Speed(counts, dwell, speed)
@@ -90,19 +104,21 @@ class _Scorer:
 
     def scores(self, shift: int) -> dict[str, Floats]:
         session, space = self.session, self.session.space
-        index, half = np.roll(space.index, shift), np.roll(self.half, shift)
-        halves = split_totals(session.counts, session.dwell, index, half, len(space.positions), 2)
-        sums, occupancy = (early + late for early, late in zip(*halves, strict=True))
-        rates = to_rates(sums, occupancy, space)
+        halves = session.halves(shift)
+        widths, (sums, occupancy) = smoothing_widths(halves, space), whole(halves)
+        rates = to_rates(sums, occupancy, space, widths)
         raised = np.maximum(rates - self.lowest, 0)
         scores = dict.fromkeys(TESTED, np.full(session.n_units, np.nan)) | {
             "spatial_information": fields.spatial_information(raised, occupancy),
             "sparsity": fields.sparsity(raised, occupancy),
-            "stability": map_correlation(*(to_rates(*half, space) for half in halves)),
         }
+        if session.signal != "maps":
+            early, late = (to_rates(*half, space, widths) for half in halves)
+            scores["stability"] = map_correlation(early, late)
         if space.planar:
-            parts = [self._shapes(maps) for maps in grids.in_batches(space.to_maps(rates))]
-            scores |= zip(TESTED[:4], np.hstack(parts), strict=True)
+            maps = space.to_maps(rates)
+            parts = [self._shapes(maps[units]) for units in grids.batches(maps)]
+            scores |= zip(SHAPES, np.hstack(parts), strict=True)
         if self.heading:
             scores["head_direction_score"] = abs(self.heading.vectors(shift))
         if self.speed:
@@ -115,7 +131,9 @@ class _Scorer:
         turns = grids.symmetry(maps, self.grid_method)
         border = fields.border_scores(maps, self.arena).score
         border = np.where(self.session.space.period is None, border, np.nan)
-        return np.stack([turns.grid, turns.square, grids.band_scores(maps), border])
+        spectrum = Spectrum(maps)
+        waves = spectrum.best_triple().score, spectrum.band_scores()
+        return np.stack([turns.grid, turns.square, *waves, border])
 
     def descriptions(self) -> dict[str, np.ndarray]:
         """What a unit is tuned to, as opposed to how strongly. These need no null."""
@@ -127,33 +145,46 @@ class _Scorer:
         else:
             labels = fields.find_fields_on_graph(rates, space.edges)
         n_fields = fields.count_fields(labels)
-        peaks = np.nanargmax(rates, axis=1)
+        peaks = np.nan_to_num(rates, nan=-np.inf).argmax(axis=1)
         peak_x, peak_y = np.where(n_fields > 0, space.positions[peaks].T, np.nan)
+        halves, n_places = session.halves(), np.isfinite(rates).sum(axis=1)
+        sums, occupancy = whole(halves)
+        time = np.isfinite(sums) @ occupancy
         columns = {
             "n_fields": n_fields,
-            "field_share": (labels > 0).reshape(len(rates), -1).sum(1) / np.isfinite(rates).sum(1),
-            "mean_rate": session.counts.sum(axis=0, dtype=float) / session.dwell.sum(),
-            "peak_rate": np.nanmax(rates, axis=1),
+            "field_share": (labels > 0).reshape(len(rates), -1).sum(1) / n_places.clip(1),
+            "mean_rate": np.nansum(sums, axis=1) / np.where(time > 0, time, np.nan),
+            "peak_rate": np.fmax.reduce(rates, axis=1),
             "peak_x": peak_x,
             "peak_y": peak_y,
         }
         if space.planar:
             columns["wall_coverage"] = fields.border_scores(maps, self.arena).coverage
-        periodic = (n_fields >= MIN_FIELDS) & space.planar
-        for name, values in (
-            lattices(maps[periodic], space.bin_size, space.smoothing)._asdict().items()
-        ):
-            columns[f"grid_{name}"] = undefined.copy()
-            columns[f"grid_{name}"][periodic] = values
+        widths = smoothing_widths(halves, space)
+        if space.edges is None:
+            columns["smoothing"] = widths * space.bin_size
+        found = Lattices(*[undefined] * len(Lattices._fields))
+        if space.planar:
+            found = lattices(maps, space.bin_size, widths)
+        columns |= {f"grid_{name}": x for name, x in zip(Lattices._fields, found, strict=True)}
+        # In corridors, a place field in one direction would pass for tuning to heading or speed.
+        ways = list(session.by_direction().values())
+        places, by_place = space.index, rates
+        if session.direction is not None:
+            places = places + session.direction * rates.shape[1]
+            by_place = np.hstack([runs.rates() for runs in ways])
         if self.heading:
             columns["preferred_direction"] = np.angle(self.heading.vectors(), deg=True) % 360
-            surplus = self.heading.surplus(rates - self.lowest, space.index)
+            surplus = self.heading.surplus(by_place - self.lowest, places)
             columns["head_direction_score_in_place"] = abs(surplus)
         if session.speed is not None:
-            usual = rate_maps(
-                (session.speed * session.dwell)[:, None], session.dwell, space
-            ).ravel()
-            unusual = Speed(session.counts, session.dwell, session.speed - usual[space.index])
+            paced = replace(
+                session, counts=(session.speed * session.dwell)[:, None], signal="rates"
+            )
+            usual = np.hstack(
+                [runs.rates()[0] for runs in paced.by_direction().values() or [paced]]
+            )
+            unusual = Speed(session.counts, session.dwell, session.speed - usual[places])
             columns["speed_score_in_place"] = unusual.scores()
         if self.objects:
             x, y = self.objects.vectors().T

@@ -58,10 +58,14 @@ def _above_level(maps: Floats) -> Bools:
 
 
 def _relative_rates(rates: Floats, dwell: Floats) -> tuple[Floats, Floats]:
-    """Rates over their mean, and the share of time, at the visited places."""
-    visited = np.ravel(dwell) > 0
-    rates, share = rates.reshape(len(rates), -1)[:, visited], np.ravel(dwell)[visited] / dwell.sum()
-    mean = rates @ share
+    """Rates over their mean, and the share of time, at the places where each unit has a rate."""
+    rates = rates.reshape(len(rates), -1)
+    time = np.where(np.isfinite(rates), np.ravel(dwell), 0)
+    rates, share = (
+        np.where(time > 0, rates, 0),
+        time / np.maximum(time.sum(1, keepdims=True), 1e-300),
+    )
+    mean = (rates * share).sum(axis=1)
     return rates / np.where((mean > 0) & (rates >= 0).all(axis=1), mean, np.nan)[:, None], share
 
 
@@ -71,14 +75,14 @@ def spatial_information(rates: Floats, dwell: Floats) -> Floats:
     It is undefined for a unit that is silent or ever negative.
     """
     ratio, share = _relative_rates(rates, dwell)
-    bits: Floats = np.maximum(special.xlogy(ratio, ratio) @ share / np.log(2), 0)
+    bits: Floats = np.maximum((special.xlogy(ratio, ratio) * share).sum(axis=1) / np.log(2), 0)
     return bits
 
 
 def sparsity(rates: Floats, dwell: Floats) -> Floats:
     """Squared mean rate over mean squared rate: roughly the share of the arena where it fires."""
     ratio, share = _relative_rates(rates, dwell)
-    values: Floats = 1 / (ratio**2 @ share)
+    values: Floats = 1 / (ratio**2 * share).sum(axis=1)
     return values
 
 

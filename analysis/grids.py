@@ -1,12 +1,12 @@
-"""Rotational symmetry of autocorrelograms (grid and square scores), and the band score."""
+"""Rotational symmetry of autocorrelograms (grid and square scores)."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from scipy import fft, ndimage, sparse
+from scipy import ndimage, sparse
 
-from analysis.correlation import autocorrelograms, standardise
+from analysis.correlation import autocorrelograms
 from analysis.rate_maps import Floats
 
 GridMethod = Literal["fixed_rings", "grown_ring"]
@@ -35,14 +35,30 @@ def symmetry(maps: Floats, method: GridMethod = "fixed_rings") -> Symmetry:
     """
     if method not in get_args(GridMethod):
         raise ValueError(f"the grid method is one of {get_args(GridMethod)}, not {method!r}")
-    parts = [_scores(autocorrelograms(part), method) for part in in_batches(maps)]
+    parts = [_scores(autocorrelograms(maps[units]), method) for units in batches(maps)]
     grid, mean, square = np.hstack(parts)
     return Symmetry(grid, mean, square, method)
 
 
-def in_batches(maps: Floats) -> list[Floats]:
+def unstretched_score(autocorrelogram: Floats, axes: np.ndarray) -> float:
+    """The grid score once a lattice's stretch is undone (as in Brandon et al. 2011), on the ring
+    through its six nearest fields. `axes` are two of those, 60 degrees apart, as x + iy in bins."""
+    radius = np.linspace(0.5, 1.3, 12)[:, None]  # in spacings
+    regular = radius * np.exp(1j * np.radians(np.arange(0, 180, 5)))
+    second = regular.imag / np.sin(np.pi / 3)
+    points = (regular.real - second / 2) * axes[0] + second * axes[1]
+    y, x = (np.array(autocorrelogram.shape) - 1) / 2
+    known = np.nan_to_num(autocorrelogram)
+    ring = ndimage.map_coordinates(known, [y + points.imag, x + points.real], order=1)
+    ring = (ring - np.average(ring.mean(axis=1), weights=radius[:, 0])) * np.sqrt(radius)
+    # Half a turn changes nothing, so r120 is r60, and r150 is r30.
+    r0, r30, r60, r90 = ((ring * np.roll(ring, k, axis=1)).sum() for k in (0, 6, 12, 18))
+    return float((r60 - max(r30, r90)) / r0) if r0 > 0 else np.nan
+
+
+def batches(maps: Floats) -> list[slice]:
     at_once = max(BINS_AT_ONCE // maps[0].size, 1)
-    return [maps[i : i + at_once] for i in range(0, len(maps), at_once)]
+    return [slice(i, i + at_once) for i in range(0, len(maps), at_once)]
 
 
 def _scores(autocorrelograms: Floats, method: GridMethod) -> Floats:
@@ -131,17 +147,3 @@ def _disc(n: int) -> _Disc:
     )
     prefilter = ndimage.spline_filter1d(np.eye(side), axis=0, mode="mirror")
     return _Disc(points, np.hypot(y, x), prefilter, turns)
-
-
-def band_scores(maps: Floats) -> Floats:
-    """The share of a map's variance in its strongest plane wave: about 1 for stripes, 1/2 for a
-    square lattice and 1/3 for a hexagonal one. Only waves that repeat twice across it count."""
-    z = standardise(maps)
-    n_bins = np.isfinite(z).sum(axis=(1, 2))
-    height, width = maps.shape[1:]
-    shape = [fft.next_fast_len(4 * side, real=True) for side in (height, width)]
-    cycles = np.hypot(fft.fftfreq(shape[0])[:, None] * height, fft.rfftfreq(shape[1]) * width)
-    amplitude = abs(fft.rfft2(np.nan_to_num(z).astype(np.float32), shape)) * (cycles >= 2)
-    strongest = amplitude.max(axis=(1, 2)) / np.where(n_bins > 0, n_bins, np.nan)
-    scores: Floats = np.minimum(2 * strongest**2, 1)
-    return scores

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import ndimage
 
 from analysis.correlation import Shifts, autocorrelograms, pearson, standardise
-from analysis.lattice import nearest_peaks, orientation
+from analysis.lattice import orientation
 from analysis.nulls import ALPHA
 from analysis.rate_maps import Floats
 from analysis.remapping import KEPT, Tested, tested, unit_correlations
 
+MIN_PEAK = 0.1  # r
 MIN_CELLS = 5  # fewer can be paired in too few ways for a shuffle to tell
 MAX_CELLS = 48  # used for the fit; more add time and no precision
 SAME_ANGLE = 5.0  # degrees
@@ -39,7 +40,7 @@ def realignment(
     relations = _phase_relations(first, second, n_shuffles, rng)
     chosen = rng.permutation(len(first))[:MAX_CELLS]
     a, b = standardise(first[chosen]), standardise(second[chosen])
-    peaks = [nearest_peaks(np.nan_to_num(autocorrelograms(z)).mean(axis=0)) for z in (a, b)]
+    peaks = [_nearest_peaks(np.nan_to_num(autocorrelograms(z)).mean(axis=0)) for z in (a, b)]
     unfitted = (np.nan, np.nan, np.nan, tested(np.nan, []), relations)
     if len(first) < MIN_CELLS or min(map(len, peaks)) < 6:
         return Realignment("undetermined", *unfitted)
@@ -48,7 +49,7 @@ def realignment(
         return Realignment("rescaled", *unfitted)
 
     # The lattices' axes give the rotation up to 60 degrees; the cells' phases decide the rest.
-    turn = orientation(peaks[1]) - orientation(peaks[0])
+    turn = orientation(peaks[1] @ [1, 1j]) - orientation(peaks[0] @ [1, 1j])
     angles = (turn + 60 * np.arange(6) + 180) % 360 - 180
     shifts = Shifts(*a.shape[1:])
     dy, dx = np.mgrid[1 - a.shape[1] : a.shape[1], 1 - a.shape[2] : a.shape[2]]
@@ -76,6 +77,24 @@ def realignment(
         case = "shifted" if np.hypot(dy, dx)[y, x] >= SAME_PHASE * spacing else "unchanged"
     shift = float(dx[y, x] * bin_size), float(dy[y, x] * bin_size)
     return Realignment(case, float(angles[k]), *shift, correlation, relations)
+
+
+def _nearest_peaks(autocorrelogram: Floats) -> Floats:
+    """Up to six (peak, xy) offsets in bins, nearest first, without the central one."""
+    raw = np.nan_to_num(autocorrelogram)
+    # Unsmoothed, the peaks of a graph's map snap to its nodes, which biases the spacing by 5%.
+    r = ndimage.gaussian_filter(raw, 1.0)
+    is_peak = (r == ndimage.maximum_filter(r, size=3)) & (raw > MIN_PEAK)
+    y, x = np.add(np.nonzero(is_peak[1:-1, 1:-1]), 1)
+    dy = y + _vertex(r[y - 1, x], r[y, x], r[y + 1, x]) - (r.shape[0] - 1) / 2
+    dx = x + _vertex(r[y, x - 1], r[y, x], r[y, x + 1]) - (r.shape[1] - 1) / 2
+    return np.stack([dx, dy], axis=1)[np.argsort(np.hypot(dx, dy))[1:7]]
+
+
+def _vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
+    """Where the parabola through three neighbouring bins peaks, from the middle one."""
+    offset: Floats = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-12)
+    return offset
 
 
 def _rotate(maps: Floats, degrees: float) -> Floats:

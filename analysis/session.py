@@ -1,16 +1,34 @@
 """Units and behaviour over time: what every analysis of cells starts from, model or animal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from analysis.rate_maps import Counts, Floats, Ints, Space, arena_space, to_rates, totals
-from analysis.tracking import clean_track, count_spikes
+from analysis import signals
+from analysis.correlation import map_correlation
+from analysis.corridors import DIRECTIONS, running_direction
+from analysis.rate_maps import (
+    Counts,
+    Floats,
+    Ints,
+    Space,
+    arena_space,
+    smoothing_widths,
+    split_totals,
+    to_rates,
+)
+from analysis.signals import Signal
+from analysis.tracking import Track, clean_track, count_spikes
 
-LARGE_ARENA = 15.0  # seconds to cross it at the mean speed: about 2 m for a rat
+LARGE_ARENA = 9.0  # seconds to cross it at the running pace: about 2 m for a rat
 LARGE_ARENA_BINS = 64
+BOTH_WAYS = 0.1  # of the time, at least, in each direction
+SMOOTH_ALREADY = 0.75  # r between a given map and itself one bin along
 
 
 @dataclass(frozen=True)
@@ -18,17 +36,23 @@ class Session:
     counts: Counts  # (time, unit)
     dwell: Floats  # (time,)
     space: Space
-    spiking: bool  # spikes are judged by their shuffles; smooth model units by fixed bounds too
+    signal: Signal | Literal["maps"] = "rates"  # for maps alone, each sample is one bin
     names: Sequence[str] | None = None  # of the units
     heading: Floats | None = None  # (time,) radians anticlockwise from +x; NaN where unknown
     speed: Floats | None = None  # (time,)
     objects: Floats | None = None  # (time, xy) where an object stood; NaN while there was none
     symbols: Ints | None = None  # (time,) what was seen, where places can look alike
     positions: Floats | None = None  # (time, xy) where known better than by the bin
+    direction: Ints | None = None  # (time,) 0 outward and 1 back, in corridors run both ways
 
     @property
     def n_units(self) -> int:
         return int(self.counts.shape[1])
+
+    @property
+    def is_noisy(self) -> bool:
+        """Such units are judged by their shuffles. A model's smooth unit would beat any."""
+        return self.signal in ("spikes", "calcium")
 
     @property
     def occupancy(self) -> Floats:
@@ -40,14 +64,42 @@ class Session:
         visited, floor = self.occupancy > 0, self.space.floor
         return float(np.mean(visited if floor is None else visited[floor]))
 
+    @cached_property
+    def _half(self) -> Ints:
+        if self.signal == "maps":  # they have no time, so the halves are a chequerboard's
+            return np.add(*np.divmod(self.space.index, self.space.picture.shape[1])) % 2  # type: ignore[no-any-return]
+        middles = np.cumsum(self.dwell) - self.dwell / 2
+        return (middles > (0.5 + 1e-7) * self.dwell.sum()).astype(int)  # not as rounding falls
+
+    def halves(self, shift: int = 0) -> list[tuple[Floats, Floats]]:
+        """The totals of the first and second half, with behaviour moved round by `shift`."""
+        index, half = np.roll(self.space.index, shift), np.roll(self._half, shift)
+        return split_totals(self.counts, self.dwell, index, half, len(self.space.positions), 2)
+
     def rates(self) -> Floats:
         """(unit, place)."""
-        sums = totals(self.counts, self.dwell, self.space.index, len(self.space.positions))
-        return to_rates(*sums, self.space)
+        halves = self.halves()
+        return to_rates(*whole(halves), self.space, smoothing_widths(halves, self.space))
 
     def maps(self) -> Floats:
         """(unit, y, x), y ascending."""
         return self.space.to_maps(self.rates())
+
+    def by_direction(self) -> dict[str, "Session"]:
+        """The outward runs and the runs back, on the same bins. Empty on an open floor."""
+        if self.direction is None:
+            return {}
+        rows = {name: np.flatnonzero(self.direction == k) for k, name in enumerate(DIRECTIONS)}
+        spaces = {k: replace(self.space, index=self.space.index[own]) for k, own in rows.items()}
+        return {
+            name: Session(self.counts[own], self.dwell[own], spaces[name], self.signal, self.names)
+            for name, own in rows.items()
+        }
+
+
+def whole(halves: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    (early, early_dwell), (late, late_dwell) = halves
+    return early + late, early_dwell + late_dwell
 
 
 def arena_session(
@@ -56,45 +108,99 @@ def arena_session(
     *,
     spikes: Sequence[ArrayLike] | None = None,
     activity: ArrayLike | None = None,
+    activity_time: ArrayLike | None = None,
+    signal: Signal | None = None,
     heading: ArrayLike | None = None,
     objects: ArrayLike | None = None,
-    min_speed: float = 0.0,
+    min_speed: float | None = None,
     bin_size: float | None = None,
-    smoothing: float = 2.0,
+    smoothing: float | None = None,
     bounds: ArrayLike | None = None,
 ) -> tuple[Session, dict[str, int]]:
-    """A session from each unit's spike times, or from (time, unit) activity, and what was dropped.
+    """A session, and counts of what was dropped, from a path and either `spikes` or `activity`.
 
-    Time is in seconds. `bin_size` and `min_speed` use the positions' unit; `smoothing` is in bins.
+    time: (sample,) in seconds.
+    positions: (sample, 2), or (sample,) on a linear track, in any unit of length.
+    spikes: each unit's spike times.
+    activity: (frame, unit). Its frames are the samples, unless `activity_time` gives their times.
+    signal: what `activity` is: counts of "spikes", "calcium" or "rates". By default, as it looks.
+    heading: (sample,) in radians. objects: (sample, 2), NaN while there is none.
+    min_speed: by default a tenth of the running pace, or 0 for rates.
+    bin_size, smoothing: in the positions' unit, and in bins. By default the data choose.
+    bounds: the lowest and the highest position. Give the same to two sessions to compare them.
     """
     if (spikes is None) == (activity is None):
         raise ValueError("give either spikes or activity")
-    track = clean_track(time, positions, min_speed)
-    dropped = {f"{reason}_samples": count for reason, count in track.dropped.items()}
-
-    def kept(values: ArrayLike | None) -> Floats | None:
-        return None if values is None else np.asarray(values, dtype=float)[track.rows]
-
-    # The animal's pace is the one clue to the arena's true size that needs no unit of length.
-    extent = np.ptp(track.positions if bounds is None else np.asarray(bounds), axis=0).max()
-    if bin_size is None and extent > LARGE_ARENA * track.speed.mean():
-        bin_size = extent / LARGE_ARENA_BINS
-
+    if signal is not None and signal not in (("spikes",) if activity is None else get_args(Signal)):
+        raise ValueError(f"the signal of activity is one of {get_args(Signal)}, not {signal!r}")
     counts: Counts
     if spikes is not None:
-        counts = count_spikes(track, spikes)
-        dropped["untracked_spikes"] = sum(np.size(times) for times in spikes) - int(counts.sum())
+        if isinstance(spikes, dict) or not len(spikes) or any(_is_no_train(t) for t in spikes):
+            raise ValueError("spikes must be a list that holds a vector of times for each unit")
+        signal, track = "spikes", clean_track(time, positions, min_speed)
+        counts, n_spikes = count_spikes(track, spikes), float(sum(map(np.size, spikes)))
     else:
-        counts = np.asarray(activity, dtype=float)[track.rows] * track.dwell[:, None]
-        if not np.isfinite(counts).all():
-            raise ValueError("activity holds NaN. Blank the positions of those samples")
+        frames = signals.frames(activity, time if activity_time is None else activity_time, signal)
+        signal, n_spikes = frames.signal, frames.values.sum()
+        slowest = 0.0 if min_speed is None and signal == "rates" else min_speed
+        track, counts = signals.on_track(frames, clean_track(time, positions, slowest))
+    dropped = {f"{reason}_samples": count for reason, count in track.dropped.items()}
+    if signal == "spikes":
+        counts = sparse.csr_array(counts)
+        dropped["untracked_spikes"] = round(n_spikes - counts.sum())
+
+    def kept(name: str, values: ArrayLike | None, *more: int) -> Floats | None:
+        if values is None:
+            return None
+        own, wanted = np.squeeze(np.asarray(values, dtype=float)), (np.size(time), *more)
+        if own.shape != wanted:
+            raise ValueError(f"{name} has the shape {own.shape}, but the path needs {wanted}")
+        return own[track.rows]
+
+    space = arena_space(track.positions, bin_size or _bin_size(track, bounds), smoothing, bounds)
     session = Session(
         counts,
         track.dwell,
-        arena_space(track.positions, bin_size, smoothing, bounds),
-        spiking=spikes is not None,
-        heading=kept(heading),
+        space,
+        signal,
+        heading=kept("heading", heading),
         speed=track.speed,
-        objects=kept(objects),
+        objects=kept("objects", objects, 2),
+        direction=None if space.planar else _direction(track),
     )
     return session, dropped
+
+
+def _is_no_train(times: ArrayLike) -> bool:
+    return np.ndim(times) == 0 or sum(n > 1 for n in np.shape(times)) > 1
+
+
+def _bin_size(track: Track, bounds: ArrayLike | None) -> float | None:
+    """The animal's pace is the one clue to the arena's true size that needs no unit of length."""
+    extent = np.ptp(track.positions if bounds is None else np.asarray(bounds), axis=0).max()
+    return float(extent / LARGE_ARENA_BINS) if extent > LARGE_ARENA * track.pace else None
+
+
+def _direction(track: Track) -> Ints | None:
+    direction = running_direction(track.positions, track.velocity)
+    return direction if BOTH_WAYS <= direction.mean() <= 1 - BOTH_WAYS else None
+
+
+def map_session(maps: ArrayLike, bin_size: float = 1.0, smoothing: float | None = None) -> Session:
+    """A session of (unit, y, x) rate maps alone, with y ascending and NaN where unvisited.
+
+    Each visited bin counts for as much time. By default, only maps that are rough are smoothed.
+    """
+    rates = np.asarray(maps, dtype=float)
+    if rates.ndim != 3 or np.isinf(rates).any() or np.isfinite(rates).any(axis=0).sum() < 3:
+        raise ValueError(f"maps must be (unit, y, x) with 3 or more finite bins, not {rates.shape}")
+    if smoothing is None:
+        along = rates if rates.shape[2] >= rates.shape[1] else rates.swapaxes(1, 2)
+        r = map_correlation(along[..., 1:], along[..., :-1])
+        smoothing = None if np.sum(r < SMOOTH_ALREADY) > np.isfinite(r).sum() / 2 else 0.0
+    # In rows, neighbouring bins would look like a single pass of a path.
+    y, x = np.random.default_rng(0).permutation(np.argwhere(np.isfinite(rates).any(axis=0))).T
+    centres = bin_size * (np.stack([x, y], axis=1) + 0.5)
+    bounds = (0, 0), bin_size * np.array(rates.shape[:0:-1])
+    space = arena_space(centres, bin_size, smoothing, bounds)
+    return Session(rates[:, y, x].T, np.ones(len(y)), space, "maps")

@@ -7,20 +7,10 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from analysis.correlation import map_correlation, standardise
-from analysis.rate_maps import Counts, Floats, Ints, Space, arena_space, to_rates, totals
+from analysis.rate_maps import Counts, Floats, Ints, Space, arena_space, split_totals, to_rates
 
 DIRECTION_BINS = 36
 RATE_SMOOTHING = 0.25  # seconds, s.d.
-
-
-def split_totals(
-    counts: Counts, dwell: Floats, index: Ints, part: Ints, n_bins: int, n_parts: int
-) -> list[tuple[Floats, Floats]]:
-    """`totals` for each part of the samples, in one pass. Parts from `n_parts` on are left out."""
-    where = np.minimum(part, n_parts) * n_bins + index
-    sums, occupancy = totals(counts, dwell, where, (n_parts + 1) * n_bins)
-    parts = (slice(k * n_bins, (k + 1) * n_bins) for k in range(n_parts))
-    return [(sums[:, part], occupancy[part]) for part in parts]
 
 
 class HeadDirection:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.cell_types import MODEL_GRID_SCORE
+from analysis.cell_types import GRID_SCORE
 from analysis.figures import grid_evidence
 from cogmaps.evaluation.cells import grid_examples
 from cogmaps.pages import png
@@ -21,7 +21,7 @@ def main(model: str, control: str, out: str) -> None:
         units = pd.read_csv(Path(run, "eval/cells.csv")).query("layer == 'g'")
         examples[name] = grid_examples(units, np.load(Path(run, "eval/maps.npz"))["g"])
         scores[name] = units["grid_score"]
-    Path(out).write_bytes(png(grid_evidence(examples, scores, MODEL_GRID_SCORE)))
+    Path(out).write_bytes(png(grid_evidence(examples, scores, GRID_SCORE)))
 
 
 if __name__ == "__main__":

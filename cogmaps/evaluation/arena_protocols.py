@@ -137,7 +137,7 @@ def record_session(
     space = arena_space(positions, world.bin_size, SMOOTHING, (arena.low, arena.high))
     space = replace(space, floor=arena.is_open(space.positions), period=arena.period)
     dwell = np.full(len(kept), dt * slots.size / len(kept))
-    blank = Session(np.empty(0), dwell, space, spiking=False, heading=headings, positions=positions)
+    blank = Session(np.empty(0), dwell, space, heading=headings, positions=positions)
     speed = np.linalg.norm(moves, axis=1) / dt
     return {k: replace(blank, counts=x * dwell[:, None], speed=speed) for k, x in layers.items()}
 

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from analysis import figures
-from analysis.cell_types import MODEL_GRID_SCORE, SPATIAL_TYPES, SPIKE_GRID_SCORE, TYPES
+from analysis import cell_figures, figures
+from analysis.cell_types import GRID_SCORE, SPATIAL_TYPES, TYPES, UNDETERMINED
 from analysis.cells import cell_table
 from analysis.correlation import autocorrelograms
+from analysis.corridors import DIRECTIONS
 from analysis.grids import GridMethod
+from analysis.lattice import orientation
 from analysis.nulls import MIN_SHUFFLES
 from analysis.rate_maps import to_rates, totals
 from analysis.session import Session
@@ -21,9 +23,11 @@ from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.protocols import Length, Recording
 
 Shuffles = Annotated[int, Field(ge=MIN_SHUFFLES)]
+KINDS = (*TYPES, UNDETERMINED)
 N_EXAMPLES = 8
 MIN_MODULE = 10  # units
 MAX_DRAWN = 600  # units in a gallery
+NO_PLACES = "sequences have no places"
 
 
 class Cells(SessionProbe):
@@ -31,7 +35,7 @@ class Cells(SessionProbe):
 
     def __init__(
         self,
-        grid_method: GridMethod = "fixed_rings",
+        grid_method: GridMethod = "grown_ring",
         n_shuffles: Shuffles | None = None,
         visits_per_node: PositiveInt = 30,
         min_length: Length = 2_000,
@@ -41,9 +45,9 @@ class Cells(SessionProbe):
         self.grid_method, self.n_shuffles = grid_method, n_shuffles
 
     def measure(self, recording: Recording) -> Findings:
-        findings, tables = Findings({}), []
+        findings, tables = Findings({}, why_empty=NO_PLACES), []
         for layer, session in recording.sessions[0].items():
-            n_shuffles = self.n_shuffles or _usual_shuffles(session)
+            n_shuffles = (self.n_shuffles or _usual_shuffles(session)) * (session.signal != "maps")
             table = cell_table(session, n_shuffles, self.grid_method, recording.seed)
             table.insert(0, "layer", layer)
             if recording.graphs:
@@ -56,35 +60,50 @@ class Cells(SessionProbe):
                 findings.details[f"{layer}/directions"] = curves
             tables.append(table)
             findings.maps[layer] = session.maps().astype(np.float32)
-            findings.details["spiking"] = session.spiking
+            for way, runs in session.by_direction().items():
+                findings.maps[f"{layer}_{way}"] = runs.maps().astype(np.float32)
+            findings.details[f"{layer}/centres"] = session.space.positions[session.space.picture]
             findings.metrics |= {
                 "coverage": session.coverage,
                 "n_shuffles": n_shuffles,
             }
             findings.metrics |= {f"{layer}/{k}": v for k, v in _summary(table, session).items()}
-        findings.units = pd.concat(tables, ignore_index=True) if tables else None
+        if tables:
+            findings.units = pd.concat(tables, ignore_index=True)
+            if len(modules := module_table(findings.units)):
+                findings.tables["modules"] = modules
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         if own.units is None:
             return
         conditions = {"trained": own, "untrained": untrained} if untrained else {"recorded": own}
-        for layer, maps in own.maps.items():
+        for layer in own.units["layer"].unique():
+            maps = own.maps[layer]
             tables = {name: _rows(findings, layer) for name, findings in conditions.items()}
             units = _rows(own, layer)
-            kinds = [kind for kind in TYPES if np.isfinite(own.metrics[f"{layer}/{kind}_fraction"])]
+            kinds = [kind for kind in KINDS if np.isfinite(own.metrics[f"{layer}/{kind}_fraction"])]
             shares = {
                 name: [findings.metrics[f"{layer}/{kind}_fraction"] for kind in kinds]
                 for name, findings in conditions.items()
             }
             if units["grid_score"].notna().any():
                 yield self._grid_panel(layer, conditions, tables)
+            if units["module"].notna().any():
+                yield _modules_panel(layer, units, maps)
+            if "directionality" in units:
+                yield _both_ways_panel(layer, units, own)
+            n_shuffles = own.metrics["n_shuffles"]
             yield Panel(
                 f"types_{layer}",
                 f"Cell types in {layer}",
                 f"The share of {len(units)} units that pass each test. A unit may pass several. "
-                f"Each p-value comes from {own.metrics['n_shuffles']} circular shifts, and is not "
-                "corrected for the number of units.",
+                + (
+                    f"Each p-value comes from {n_shuffles} circular shifts, and is not corrected "
+                    "for the number of units."
+                    if n_shuffles
+                    else "Maps alone cannot be shuffled or split, so these tests use only shape."
+                ),
                 figures.grouped_bars(
                     shares, [k.replace("_", " ") for k in kinds], "share of units"
                 ),
@@ -112,32 +131,83 @@ class Cells(SessionProbe):
     def _grid_panel(
         self, layer: str, conditions: dict[str, Findings], tables: dict[str, pd.DataFrame]
     ) -> Panel:
-        spiking = next(iter(conditions.values())).details["spiking"]
-        least = SPIKE_GRID_SCORE if spiking else MODEL_GRID_SCORE
         counts = (f"{_is(t, 'grid').sum()} of {len(t)} {name}" for name, t in tables.items())
         return Panel(
             f"grids_{layer}",
             f"Grid cells in {layer}",
-            f"Grid cells: {' and '.join(counts)} units. A grid cell has a min-max score "
-            f"({self.grid_method.replace('_', ' ')}) above {least}"
-            f"{' and above its shuffles' if spiking else ''}, three or more fields, and maps that "
-            "agree between the two halves of the session. The score alone is no evidence: a single "
-            "field can pass it. Examples are evenly spaced in rank among the grid cells, or are "
-            "the best scores where there is none.",
+            f"Grid cells: {' and '.join(counts)} units. A grid cell has a stable map that "
+            "fits a triangular lattice, and most of the fields that the lattice predicts. Its score "
+            f"({self.grid_method.replace('_', ' ')}) is shown as measured, so a stretched lattice's "
+            f"may lie under the line at {GRID_SCORE}. The score alone is no evidence: three fields "
+            "can pass it. Examples are evenly spaced in rank among the grid cells, or are the best "
+            "scores where there is none.",
             figures.grid_evidence(
                 {
                     name: grid_examples(tables[name], f.maps[layer])
                     for name, f in conditions.items()
                 },
                 {name: table["grid_score"] for name, table in tables.items()},
-                least,
+                GRID_SCORE,
             ),
             shows=(f"{layer}/grid_fraction",),
         )
 
 
+def module_table(units: pd.DataFrame) -> pd.DataFrame:
+    """A row for each lattice that grid cells share, with its cells' medians."""
+    rows = units.groupby(["layer", "module"], sort=False).agg(
+        n_units=("unit", "size"),
+        spacing=("grid_spacing", "median"),
+        orientation=("grid_orientation", lambda x: orientation(np.exp(1j * np.radians(x)))),
+        ellipticity=("grid_ellipticity", "median"),
+        grid_score=("grid_score", "median"),
+    )
+    return rows.reset_index().sort_values(["layer", "module"])
+
+
+def _modules_panel(layer: str, units: pd.DataFrame, maps: np.ndarray) -> Panel:
+    table = module_table(units)
+    shown = table.nlargest(cell_figures.N_COLUMNS, "n_units").sort_values("module")
+    members = (units.index[units["module"].isin([k])][:MAX_DRAWN] for k in shown["module"])
+    means = [np.ma.masked_invalid(autocorrelograms(maps[own])).mean(axis=0) for own in members]
+    labels = [
+        "module {module}, n = {n_units}\nspacing {spacing:.3g}, {orientation:.0f}°\n"
+        "ellipticity {ellipticity:.2f}".format_map(row)
+        for row in shown.to_dict("records")
+    ]
+    return Panel(
+        f"modules_{layer}",
+        f"Grid modules in {layer}",
+        f"Grid cells: {table['n_units'].sum()}. Lattices that they share: {len(table)}. Cells of "
+        "one lattice differ only in phase, so they are not independent evidence for it. Each "
+        "picture is the mean autocorrelogram of one of the largest modules; modules.csv has all.",
+        cell_figures.lattices(means, labels),
+        shows=(f"{layer}/n_modules", f"{layer}/spacing_ratio"),
+    )
+
+
+def _both_ways_panel(layer: str, units: pd.DataFrame, own: Findings) -> Panel:
+    cells = units[_is(units, "place")] if _is(units, "place").any() else units
+    shown = cells.sort_values("directionality", ascending=False).iloc[
+        figures.evenly(len(cells), 18)
+    ]
+    maps = np.stack([own.maps[f"{layer}_{way}"][shown.index] for way in DIRECTIONS])
+    return Panel(
+        f"running_direction_{layer}",
+        f"Running direction in {layer}",
+        "Rates on the runs outward and back, which in a maze are the left and the right map. "
+        "Outward is away from the end with the lowest x, or y. Above each is its directionality: "
+        "0 for equal maps, and 1 for maps that share no field. Examples are evenly spaced in rank "
+        "among the place cells, or among all units where there is none.",
+        cell_figures.both_ways(
+            maps, own.details[f"{layer}/centres"], _labels(shown, "directionality")
+        ),
+        shows=(f"{layer}/median_directionality",),
+    )
+
+
 def _usual_shuffles(session: Session) -> int:
-    if session.spiking:
+    if session.is_noisy:
         return 200
     if session.space.edges is None:
         return MIN_SHUFFLES
@@ -146,20 +216,24 @@ def _usual_shuffles(session: Session) -> int:
 
 def _summary(table: pd.DataFrame, session: Session) -> dict[str, float]:
     planar = session.space.planar
-    tested = dict.fromkeys(SPATIAL_TYPES, planar) | {
+    tested = dict.fromkeys((*SPATIAL_TYPES, UNDETERMINED), planar) | {
         "border": planar and not session.space.period,
         "place": True,
         "head_direction": session.heading is not None,
         "speed": session.speed is not None,
         "object_vector": session.objects is not None,
     }
-    return {f"{k}_fraction": _is(table, k).mean() if tested[k] else np.nan for k in TYPES} | {
+    summary = {f"{k}_fraction": _is(table, k).mean() if tested[k] else np.nan for k in KINDS} | {
         "active_fraction": (table["peak_rate"] != 0).mean(),
         "median_grid_spacing": _median(table["grid_spacing"][_is(table, "grid")]),
+        "n_modules": table["module"].nunique() if planar else np.nan,
         "spacing_ratio": spacing_ratio(table),
         "median_spatial_information": _median(table["spatial_information"]),
         "median_stability": _median(table["stability"]),
     }
+    if session.direction is not None:
+        summary["median_directionality"] = _median(table["directionality"][_is(table, "place")])
+    return summary
 
 
 def spacing_ratio(table: pd.DataFrame) -> float:

@@ -43,7 +43,7 @@ class ObjectCells(Probe):
     def visit(
         self, model: Model, world: Objects, rng: np.random.Generator, device: torch.device
     ) -> Recording:
-        if world.fixed_symbols is not None:  # a model of one world never sees an object move
+        if world.fixed_symbols is not None:
             return Recording()
         graph = world.largest
         walks = world.walks_on(graph, self.n_worlds, self.length, rng)
@@ -52,9 +52,9 @@ class ObjectCells(Probe):
         return recording
 
     def measure(self, recording: Recording) -> Findings:
-        findings, tables = Findings({}), []
         if not recording.sessions:
-            return findings
+            return Findings({}, why_empty="a model of one world never sees an object move")
+        findings, tables = Findings({}), []
         world, seen = recording.world, recording.behaviour
         at_object = seen["observations"] == world.spec.symbols.index(OBJECT)
         met = [np.unique(n[at]) for n, at in zip(seen["nodes"], at_object, strict=True)]

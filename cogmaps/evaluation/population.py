@@ -18,7 +18,7 @@ from analysis.session import Session
 from analysis.topology import topology
 from cogmaps.errors import UserError, install
 from cogmaps.evaluation.arena_protocols import Exploration
-from cogmaps.evaluation.cells import MIN_MODULE
+from cogmaps.evaluation.cells import MIN_MODULE, NO_PLACES
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.protocols import Length, Recording
 
@@ -48,29 +48,36 @@ class Population(SessionProbe):
 
     def measure(self, recording: Recording) -> Findings:
         findings, shapes, seed = Findings({}), [], recording.seed
+        too_few = f"it needs two or more active units, and {MIN_SAMPLES} samples"
+        findings.why_empty = too_few if recording.sessions[0] else NO_PLACES
         for layer, session in recording.sessions[0].items():
-            activity, targets = _samples(session)
-            if len(targets) < MIN_SAMPLES or (np.ptp(activity, axis=0) > 0).sum() < 2:
+            rates = session.rates()
+            visited = np.isfinite(rates).all(axis=0)
+            patterns = rates[:, visited].T
+            if len(patterns) < 2 or (np.ptp(patterns, axis=0) > 0).sum() < 2:
                 continue
-            decoded = population.decode(activity, targets, seed=seed)
-            name = f"{layer}/decoding_{'error' if targets.ndim > 1 else 'accuracy'}"
-            findings.metrics |= {name: decoded.score, f"{name}_p": decoded.p}
-            findings.baselines[f"shuffled/{name}"] = decoded.chance
+            truth = guess = np.empty((0, 2))
+            if session.signal != "maps":
+                activity, truth = _samples(session)
+                if len(truth) < MIN_SAMPLES:
+                    continue
+                decoded = population.decode(activity, truth, seed=seed)
+                name = f"{layer}/decoding_{'error' if truth.ndim > 1 else 'accuracy'}"
+                findings.metrics |= {name: decoded.score, f"{name}_p": decoded.p}
+                findings.baselines[f"shuffled/{name}"] = decoded.chance
+                guess = decoded.predictions
+                if truth.ndim == 1:
+                    truth, guess = session.space.positions[truth], session.space.positions[guess]
 
-            visited = session.occupancy > 0
-            patterns = session.rates()[:, visited].T
             some = population.sample_places(len(patterns), seed)
             unlike = population.dissimilarities(patterns[some])
             findings.metrics[f"{layer}/dimensionality"] = population.dimensionality(patterns)
-            if session.space.planar or session.space.edges is None:  # distances are real
+            if not session.space.is_drawing:
                 apart = session.space.distances(np.flatnonzero(visited)[some])
                 test = population.representational_similarity(unlike, apart, seed=seed)
                 name = f"{layer}/distance_similarity"
                 findings.metrics |= {name: test.value, f"{name}_p": test.p}
 
-            truth, guess = targets, decoded.predictions
-            if targets.ndim == 1:
-                truth, guess = session.space.positions[truth], session.space.positions[guess]
             spectrum = population.variance_spectrum(patterns)
             findings.details[layer] = (truth[:, 0], guess[:, 0], unlike, spectrum)
             for group, units in _groups(session, seed).items() if self.topology else ():
@@ -94,7 +101,7 @@ class Population(SessionProbe):
             yield Panel(
                 f"population_{layer}",
                 f"The population code of {layer}",
-                "Left: position decoded in held-out blocks of time. Middle: how unlike the "
+                "Left: position decoded in held-out blocks of time, given a time series. Middle: how unlike the "
                 "population's activity is between places, sorted by position. Right: the share of "
                 "the maps' variance on each principal component.",
                 population_figures.population(*own.details[layer]),
@@ -126,12 +133,12 @@ def _samples(session: Session) -> tuple[Floats, np.ndarray]:
     )
     stride = math.ceil(len(rates) / MAX_SAMPLES)
     # The root evens out Poisson noise.
-    return (np.sqrt(rates) if session.spiking else rates)[::stride], positions[::stride]
+    return (np.sqrt(rates) if session.is_noisy else rates)[::stride], positions[::stride]
 
 
 def _groups(session: Session, seed: int) -> dict[str, np.ndarray]:
     """Each grid module that is large enough, or else the whole layer."""
-    table = cell_table(session, 5 * MIN_SHUFFLES if session.spiking else 0, seed=seed)
+    table = cell_table(session, 5 * MIN_SHUFFLES if session.is_noisy else 0, seed=seed)
     module = table["module"].fillna(-1).to_numpy(dtype=int)
     large = [k for k in range(module.max() + 1) if (module == k).sum() >= MIN_MODULE]
     return {f"module {k}": module == k for k in large} or {"all": np.ones(len(module), dtype=bool)}

@@ -27,6 +27,13 @@ class Findings:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # saved as NAME.csv
     details: dict[str, Any] = field(default_factory=dict)  # for the probe's own figures
     files: dict[str, bytes] = field(default_factory=dict)  # saved under these names
+    why_empty: str = "it does not apply here"  # told to the user, if there are no metrics
+
+
+def skipped_probes(found: Mapping[str, Findings]) -> list[str]:
+    """A sentence for each probe that gave no number."""
+    empty = {name: own for name, own in found.items() if not own.metrics}
+    return [f"The probe {name} measured nothing: {own.why_empty}." for name, own in empty.items()]
 
 
 @dataclass

@@ -166,4 +166,4 @@ def graph_session(
     """(time, unit) activity on a walk. Each step is one unit of time."""
     edges = np.stack([graph.source, graph.target])
     space = graph_space(nodes, graph.positions, edges, graph.step, graph.planar)
-    return Session(activity, np.ones(len(nodes)), space, spiking=False, symbols=symbols)
+    return Session(activity, np.ones(len(nodes)), space, symbols=symbols)

@@ -16,7 +16,7 @@ from analysis.grids import GridMethod
 from analysis.realignment import realignment
 from analysis.remapping import Tested, grid_at_place_peak, grid_readings, remapping
 from cogmaps.evaluation.arena_protocols import Exploration
-from cogmaps.evaluation.cells import Shuffles
+from cogmaps.evaluation.cells import NO_PLACES, Shuffles
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.protocols import Length, Recording
 
@@ -28,7 +28,7 @@ class Remapping(SessionProbe):
 
     def __init__(
         self,
-        grid_method: GridMethod = "fixed_rings",
+        grid_method: GridMethod = "grown_ring",
         n_shuffles: Shuffles = 200,
         visits_per_node: PositiveInt = 30,
         min_length: Length = 2_000,
@@ -38,22 +38,23 @@ class Remapping(SessionProbe):
         self.grid_method, self.n_shuffles = grid_method, n_shuffles
 
     def measure(self, recording: Recording) -> Findings:
+        if not recording.sessions[0]:
+            return Findings({}, why_empty=NO_PLACES)
+        if len(recording.sessions) < 2:
+            return Findings({}, why_empty="it needs a second recording, room or context")
         findings = Findings({})
-        if len(recording.sessions) < 2 or not recording.sessions[0]:
-            return findings
         options: dict[str, Any] = {"n_shuffles": self.n_shuffles, "seed": recording.seed}
         units, cases, grids, places = [], [], [], []
         for layer in recording.sessions[0]:
             pair = [sessions[layer] for sessions in recording.sessions[:2]]
-            spiking = pair[0].spiking
             # Types only pick the units here, and a model's need no shuffle for that.
-            n_shuffles = self.n_shuffles if spiking else 0
+            n_shuffles = self.n_shuffles if pair[0].is_noisy else 0
             a, b = (cell_table(s, n_shuffles, self.grid_method, recording.seed) for s in pair)
             maps = np.stack([session.maps() for session in pair])  # (condition, unit, y, x)
             stability = np.fmax(a["stability"], b["stability"])
 
-            spatial = (is_stable(a, spiking) | is_stable(b, spiking)).to_numpy()
-            reliability = stability[spatial].median() if spatial.any() else 1.0
+            spatial = (is_stable(a, pair[0]) | is_stable(b, pair[1])).to_numpy()
+            reliability = _reliability(stability[spatial])
             change = remapping(maps[0, spatial], maps[1, spatial], reliability, **options)
             findings.metrics[f"{layer}/remapping_units"] = int(spatial.sum())
             for name in ("map_correlation", "population_correlation", "rate_overlap"):
@@ -76,7 +77,7 @@ class Remapping(SessionProbe):
             module = a["module"].fillna(-1).to_numpy(dtype=int)
             for k in range(module.max() + 1):
                 own = module == k
-                size, reliability = pair[0].space.bin_size, stability[own].median()
+                size, reliability = pair[0].space.bin_size, _reliability(stability[own])
                 move = realignment(maps[0, own], maps[1, own], size, reliability, **options)
                 _note(findings, f"{layer}/module{k}_realigned_correlation", move.correlation)
                 _note(findings, f"{layer}/module{k}_phase_relations", move.phase_relations)
@@ -112,7 +113,7 @@ class Remapping(SessionProbe):
                 f"remapping_{layer}",
                 f"Remapping in {layer}",
                 " ".join(map(_sentence, cases.to_dict("records")))
-                + " Examples are evenly spaced among the units with a stable map, each on one "
+                + " Examples are evenly spaced among the units that were compared, each on one "
                 "scale for both conditions.",
                 population_figures.remapping(maps[:, shown], labels, change.map_correlations),
                 shows=tuple(name for name in own.metrics if name.startswith(f"{layer}/")),
@@ -135,6 +136,11 @@ class Remapping(SessionProbe):
             )
 
 
+def _reliability(stability: pd.Series) -> float:
+    """The r that noise allows between two maps of one unit. Maps alone do not tell."""
+    return float(stability.median()) if stability.notna().any() else 1.0
+
+
 def _note(findings: Findings, name: str, test: Tested) -> None:
     findings.metrics |= {name: test.value, f"{name}_p": test.p}
     null = test.null[np.isfinite(test.null)]
@@ -144,7 +150,7 @@ def _note(findings: Findings, name: str, test: Tested) -> None:
 def _sentence(row: dict[Any, Any]) -> str:
     if row["group"] == "spatial":
         case = row["case"] + (" remapping" if row["case"] in ("rate", "partial", "global") else "")
-        return f"{row['n_units']} stable units: {case} (mean r {row['correlation']:.2f})."
+        return f"{row['n_units']} units with a map: {case} (mean r {row['correlation']:.2f})."
     text = f"Grid {row['group']}, {row['n_units']} cells: {row['case']}"
     if np.isnan(row["rotation"]):
         return f"{text}."

@@ -37,7 +37,7 @@ class LookAlikes(Probe):
         ends = np.array([np.flatnonzero(graph.places == k)[[0, -1]] for k in set(graph.places)])
         a, b = ends[np.ptp(places_of(graph)[ends], axis=1) > 0].T
         if len(a) < 3:
-            return findings
+            return Findings({}, why_empty="it needs two rooms with three or more places alike")
         nodes, rng = recording.behaviour["nodes"][0], np.random.default_rng(recording.seed)
         halves = np.array_split(np.arange(len(nodes)), 2)
         for layer, (activity,) in recording.layers.items():

@@ -36,7 +36,7 @@ class BorderCells(Probe):
             counts = np.concatenate([session.counts for session in sessions])
             index = np.concatenate([session.space.index for session in sessions])
             space = replace(first.space, index=index)
-            joined = Session(counts, np.ones(len(counts)), space, spiking=False)
+            joined = Session(counts, np.ones(len(counts)), space)
             mean = joined.rates()
             agreement = np.median([map_correlation(own.rates(), mean) for own in sessions], axis=0)
             is_border = _are_border(joined, MIN_SHUFFLES, recording.seed) & (agreement > SAME_MAP)

@@ -117,7 +117,8 @@ def test_a_long_gap_owns_no_time_and_no_spikes_and_a_short_one_shows_no_speed_sp
     np.testing.assert_allclose(session.speed, 0.2)
 
 
-SCORES = [*TESTED[:-1], "n_fields"]
+# Where there is no lattice, which poor one is best is a matter of chance.
+SCORES = [*(name for name in TESTED[:-1] if name != "lattice_score"), "n_fields"]
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +142,7 @@ def test_units_origin_and_a_late_start_change_no_score_and_no_p_value(zoo, score
     columns = [*SCORES, *(f"{name}_p" for name in TESTED), "type"]
     pd.testing.assert_frame_equal(table[columns], clean[columns], atol=1e-4)
     np.testing.assert_allclose(table["grid_spacing"], scale * clean["grid_spacing"], rtol=1e-4)
-    assert not any(dropped.values())
+    assert dropped == score()[1]
 
 
 def test_turning_the_room_turns_the_directions_and_keeps_the_scores(zoo, score):

@@ -6,9 +6,10 @@ from analysis.accuracy import accuracy, tenths_seen
 from analysis.correlation import autocorrelograms, map_correlation, min_overlap
 from analysis.fields import border_scores, count_fields, find_fields, sparsity, spatial_information
 from analysis.figures import mosaic, thumbnails
-from analysis.grids import band_scores, symmetry
+from analysis.grids import symmetry
 from analysis.lattice import lattices, modules
 from analysis.rate_maps import graph_space, rate_maps
+from analysis.waves import Spectrum
 
 METHODS = ["fixed_rings", "grown_ring"]
 Y, X = np.mgrid[:40, :40]
@@ -121,7 +122,7 @@ def test_scores_tell_hexagons_squares_and_stripes_apart_under_any_quarter_turn(m
     assert (found.grid > 0.8).tolist() == [True, False, False]
     assert (found.square > 0.8).tolist() == [False, True, False]
     assert found.method == method
-    np.testing.assert_allclose(band_scores(maps), [1 / 3, 1 / 2, 1], atol=0.06)
+    np.testing.assert_allclose(Spectrum(maps).band_scores(), [1 / 3, 1 / 2, 1], atol=0.06)
     np.testing.assert_allclose(symmetry(np.rot90(maps, axes=(1, 2)), method).grid, found.grid)
 
 
@@ -145,7 +146,7 @@ def test_constant_silent_and_empty_maps_have_no_scores_and_raise_no_warning():
     maps = np.stack([np.full((12, 12), value) for value in (5.0, 0.0, np.nan)])
     maps[0, 0, 0] += 1e-7  # rounding
     scores = [symmetry(maps, method).grid for method in METHODS] + list(lattices(maps))
-    scores += [band_scores(maps), border_scores(maps).score, map_correlation(maps, maps)]
+    scores += [Spectrum(maps).band_scores(), border_scores(maps).score, map_correlation(maps, maps)]
     assert np.isnan(scores).all()
     assert not find_fields(maps).any()
 

@@ -26,7 +26,8 @@ def test_maps_and_information_are_pynapples(forage, fire):
         fs=25,
     )
     bounds = [(0, 0), (1, 1)]
-    session, _ = arena_session(time, xy, spikes=trains, bin_size=0.1, smoothing=0, bounds=bounds)
+    plain = {"bin_size": 0.1, "smoothing": 0, "min_speed": 0}
+    session, _ = arena_session(time, xy, spikes=trains, bounds=bounds, **plain)
     np.testing.assert_allclose(session.maps(), curves.values.transpose(0, 2, 1), rtol=1e-6)
     expected = pynapple.compute_mutual_information(curves)["bits/spike"]
     np.testing.assert_allclose(cell_table(session, 20)["spatial_information"], expected, atol=2e-3)

@@ -1,0 +1,109 @@
+"""Tracks and mazes: telling them from open floors, and their two running directions."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from analysis import simulation
+from analysis.cells import cell_table
+from analysis.rate_maps import arena_space, graph_space
+from analysis.session import arena_session
+
+TIME = np.arange(15_000) / 25
+RING = 50 * np.exp(2j * np.pi * np.linspace(0, 0.97, 40))
+ROUTES = {
+    "track": [0, 200],
+    "tilted track": [0, 120 + 160j],
+    "L": [100j, 0, 100],
+    "W": [80j, 0, 40, 40 + 80j, 40, 80, 80 + 80j],
+    "plus": [50j, 0, 50, -50, 0, -50j],
+    "ring": RING,
+    "hairpin": [15 * i + y for i in range(10) for y in ((0, 140j), (140j, 0))[i % 2]],
+}
+
+
+def run(route, laps=30):
+    """Positions along the route and back, the share of it that each is at, and which way."""
+    rng, points = np.random.default_rng(0), np.asarray(route, dtype=complex)
+    pace = 1 + 0.3 * np.sin(TIME / 7) + 0.2 * np.sin(TIME / 31)
+    phase = laps * np.cumsum(pace) / pace.sum()
+    lengths = np.append(0, np.cumsum(abs(np.diff(points))))
+    share = abs((phase + 1) % 2 - 1)
+    sway = ndimage.gaussian_filter1d(rng.normal(size=(len(TIME), 2)), 15, axis=0)
+    here = np.interp(share * lengths[-1], lengths, points)
+    return np.stack([here.real, here.imag], 1) + 1.5 * sway / sway.std(), share, phase % 2 < 1
+
+
+def field(share, centre):
+    return 15 * np.exp(-(((share - centre) / 0.06) ** 2))
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_corridors_are_no_plane(name):
+    assert not arena_space(run(ROUTES[name])[0]).planar
+
+
+def test_open_floors_are_planes_whatever_their_shape_and_however_briefly_explored():
+    xy = simulation.forage(1, 15, np.random.default_rng(0)).xy
+    hugging_walls = np.sign(xy) * abs(2 * xy) ** 0.4
+    for floor in (xy, xy[:1500], xy * [3, 1], xy[(xy < 0).any(axis=1)], hugging_walls, xy.round(1)):
+        assert arena_space(floor).planar
+
+
+def test_a_graph_of_corridors_is_no_plane():
+    def space(points):
+        edges = np.array(np.nonzero(abs(points - points[:, None]) == 1))
+        return graph_space(edges[0], np.stack([points.real, points.imag], 1), edges, 1, planar=True)
+
+    room = np.mgrid[:7, :7].reshape(2, -1).T @ [1, 1j]
+    maze = space(room[(room.real % 3 == 0) | (room.imag == 0)])
+    assert (space(room).planar, maze.planar, maze.is_drawing) == (True, False, False)
+
+
+@pytest.mark.parametrize("name", ["line", "tilted track", "L"])
+def test_each_running_direction_has_its_map(name, fire):
+    xy, share, out = run(ROUTES.get(name, [0, 200]))
+    rates = [out * field(share, 0.3), field(share, 0.3)]
+    rates.append(np.where(out, field(share, 0.25), field(share, 0.75)))
+    heading = np.arctan2(*np.gradient(xy, axis=0).T[::-1])
+    heading += np.random.default_rng(0).normal(size=len(xy))
+    positions = xy[:, 0] if name == "line" else xy
+    session, _ = arena_session(TIME, positions, spikes=fire(TIME, rates), heading=heading)
+    table = cell_table(session, 40)
+    assert table["type"].tolist() == ["place"] * 3
+    np.testing.assert_allclose(table["directionality"], [1, 0, 1], atol=0.1)
+    assert (table["directionality_p"] < 0.05).tolist() == [True, False, True]
+    assert table["type_outward"].tolist() == ["place"] * 3
+    assert table["type_back"].tolist() == ["none", "place", "place"]
+    assert table.filter(regex="grid_score|square|band|border").isna().all(axis=None)
+    if name == "line":
+        assert table.loc[2, ["peak_x_outward", "peak_x_back"]].tolist() == pytest.approx(
+            [50, 150], abs=6
+        )
+
+
+def test_a_track_that_is_run_one_way_has_no_directions():
+    session, dropped = arena_session(TIME, 20 * TIME % 200, spikes=[TIME[::50]])
+    assert session.direction is None
+    np.testing.assert_allclose(session.speed, 20, rtol=1e-6)
+    assert not any(dropped.values())
+
+
+def test_being_carried_on_and_off_does_not_make_a_track_a_plane():
+    xy = run(ROUTES["track"])[0]
+    xy[:125, 1] += np.linspace(130, 0, 125)
+    xy[-125:, 1] += np.linspace(0, 130, 125)
+    session, dropped = arena_session(TIME, xy, spikes=[TIME[::50]])
+    assert not session.space.planar
+    assert session.space.picture.shape[0] < 10
+    assert 200 < dropped["excursion_samples"] <= 250
+
+
+def test_frozen_tracking_is_dropped_and_counted(fire):
+    xy, share, _ = run(ROUTES["track"])
+    spikes = fire(TIME, [field(share, 0.3), field(share, 0.7)])
+    xy[7000:] = xy[7000]
+    for min_speed in (None, 0):
+        session, dropped = arena_session(TIME, xy, spikes=spikes, min_speed=min_speed)
+        assert dropped["frozen_samples"] == 8000
+        assert cell_table(session, 40)["type"].tolist() == ["place", "place"]
