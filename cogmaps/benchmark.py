@@ -23,7 +23,10 @@ def record(docs: Path, sweep: Path) -> None:
     """For each world and model: steps -> accuracy at each seed."""
     worlds: dict[str, dict[str, dict[str, list[Any]]]] = {}
     seeds, about = set(), {}
-    for folder in find_runs(sweep):
+    # The folder may also hold runs of earlier launches, with other code, settings or seeds.
+    runs = [folder for folder in find_runs(sweep) if folder.job_file.exists()]
+    launch = max(runs, key=lambda run: run.job_file.stat().st_mtime_ns).read_job()["launch"]
+    for folder in (run for run in runs if run.read_job()["launch"] == launch):
         choices, about = folder.read_job()["choices"], folder.read_record()
         seeds.add(folder.read_config().seed)
         for metric, value in folder.final_metrics().items():

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,18 @@ def world_files(world: Mapping[str, Any]) -> dict[str, Path]:
     """The files that a world's settings name, by setting."""
     named = (key for key in WORLD_FILES if world.get(key) is not None)
     return {key: Path(str(world[key])).expanduser() for key in named}
+
+
+def named_files(values: Iterable[Any]) -> list[Path]:
+    """The files that exist among the values of some settings, lists included."""
+    files = []
+    for value in values:
+        if isinstance(value, list | tuple):
+            files += named_files(value)
+        elif isinstance(value, str):
+            with suppress(OSError, RuntimeError):  # most text is no path
+                files += filter(Path.is_file, [Path(value).expanduser()])
+    return files
 
 
 def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
@@ -33,14 +46,19 @@ def write_atomically(path: Path, content: bytes | memoryview | str) -> None:
         partial.unlink(missing_ok=True)
 
 
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False) + "\n"
+
+
 def write_json(path: Path, value: Any) -> None:
-    write_atomically(path, json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False) + "\n")
+    write_atomically(path, json_text(value))
 
 
 def digest(text: str, *files: Path) -> str:
-    """Of a text and of those files that exist, each up to more than a world file's limit."""
+    """Of a text and of the whole of those files that exist."""
     hashed = hashlib.sha256(text.encode())
     for file in filter(Path.is_file, files):
         with file.open("rb") as content:
-            hashed.update(content.read(2**27))
+            while block := content.read(2**20):
+                hashed.update(block)
     return hashed.hexdigest()

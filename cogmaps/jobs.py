@@ -1,6 +1,8 @@
 """What the commands do once their settings are known: train, resume and evaluate."""
 
+import warnings
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -12,8 +14,11 @@ from cogmaps.evaluation.emergence import evaluate_checkpoints
 from cogmaps.evaluation.outputs import Evaluation
 from cogmaps.evaluation.probe import check_probes
 from cogmaps.evaluation.runner import check_metrics, evaluate
+from cogmaps.files import named_files
 from cogmaps.loading import Run, at_step, load_run, moved
-from cogmaps.run_folder import RunFolder
+from cogmaps.overrides import flatten
+from cogmaps.ownership import CHECKPOINTS, EVALUATION, OutputFolder
+from cogmaps.run_folder import InUseError, RunFolder
 from cogmaps.runtime import pick_device
 from cogmaps.settings import RunConfig
 from cogmaps.tracking import Tracker, tracking
@@ -61,11 +66,16 @@ def resume(
             )
         _check(config, run)
         check_pairing(run.model, config.trainer)
+        if goes_on := config.trainer.max_steps > run.step:
+            folder.check_extensible()
         with tracking(config, folder.path) as tracker:
             run.config = config
+            folder.set_evaluation_aside(run.step, config.trainer.max_steps)
+            if then_evaluate:
+                OutputFolder(folder.eval_dir, EVALUATION).check()
             folder.write_config(config)
-            if config.trainer.max_steps > run.step and folder.eval_dir.exists():
-                folder.set_evaluation_aside(run.step)
+            if goes_on:
+                folder.note_training_code(config)
             return _finish(run, tracker, then_evaluate)
 
 
@@ -82,6 +92,7 @@ def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | Non
     if not then_evaluate:
         return None
     evaluation = evaluate(run, run.folder.eval_dir, tracker)
+    run.folder.note_evaluation_code(run.config)
     run.folder.update_record()  # peak memory, now with the evaluation's
     return evaluation
 
@@ -94,14 +105,38 @@ def evaluate_stored(
     checkpoint: int | Literal["all", "last"] = "last",
 ) -> Evaluation | None:
     """Evaluate a run under `config`: the stored one, or one with another world or other probes."""
-    run = load_run(run_dir, trust)
-    if config.world != run.config.world:
-        run = moved(run, config)
-    _check(config, run)
-    run.config = config
-    if checkpoint == "all":
-        evaluate_checkpoints(run, out)
-        return None
-    run = run if checkpoint == "last" else at_step(run, checkpoint)
-    with tracking(config, out) as tracker:
-        return evaluate(run, out, tracker)
+    folder = RunFolder(run_dir)
+    with ExitStack() as held:
+        is_own, is_busy = out.resolve() == folder.eval_dir.resolve(), False
+        if is_own:  # training must not pass the weights that eval/ is to describe
+            try:
+                held.enter_context(folder.locked())
+            except InUseError:
+                is_own, is_busy = False, True
+        run = load_run(run_dir, trust)
+        if is_busy:
+            out = folder.step_dir(run.step)
+            warnings.warn(f"{run_dir} is in use, so the results go to {out}", stacklevel=1)
+        _check_out(
+            run, config, OutputFolder(out, CHECKPOINTS if checkpoint == "all" else EVALUATION)
+        )
+        if config.world != run.config.world:
+            run = moved(run, config)
+        _check(config, run)
+        run.config = config
+        if checkpoint == "all":
+            evaluate_checkpoints(run, out)
+            return None
+        run = run if checkpoint == "last" else at_step(run, checkpoint)
+        with tracking(config, out) as tracker:
+            evaluation = evaluate(run, out, tracker)
+        if is_own:
+            folder.note_evaluation_code(config)
+        return evaluation
+
+
+def _check_out(run: Run, config: RunConfig, out: OutputFolder) -> None:
+    """Probes name their tables only as they run, but the run's own evaluation shows the names."""
+    is_alike = (config.world, config.probe) == (run.config.world, run.config.probe)
+    names = OutputFolder(run.folder.eval_dir, out.kind).listed() if is_alike else {}
+    out.check(names.keys() - {"recording.yaml"}, named_files(flatten(config.model_dump()).values()))

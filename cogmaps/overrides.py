@@ -12,7 +12,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from omegaconf.errors import GrammarParseError, MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
 from cogmaps import catalogue
@@ -41,7 +41,7 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
     overrides = []
     for argument in arguments:
         key, _, value = argument.partition("=")
-        key = "run_dir" if key == "hydra.run.dir" else key
+        key, for_hydra = "run_dir" if key == "hydra.run.dir" else key, None
         if "=" not in argument and not argument.startswith("~"):
             raise UserError(f"cannot read {argument!r}. Write KEY=VALUE, as in run=DIR or seed=1")
         if argument == "experiment=null":
@@ -54,8 +54,8 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
             if not value:
                 raise UserError(f"{key} has no value. Write {key}=VALUE")
             parts = value.split(",") if sweep and key != "hydra.sweep.dir" else [value]
-            quoted = (QuotedString(part, Quote.single).with_quotes() for part in parts)
-            argument = f"{key}={','.join(quoted)}"
+            argument = f"{key}={','.join(map(quoted, parts))}"
+            for_hydra = f"{key}={','.join(quoted(escaped(part)) for part in parts)}"
         try:
             override = OverridesParser.create().parse_override(argument)
         except HydraException:
@@ -76,8 +76,28 @@ def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
             and not isinstance(override.value(), str | list)
         ):
             raise UserError(f"there is no {key} called {value}. Run `cogmaps list`")
+        override.input_line = for_hydra or override.input_line  # its value stays as typed
         overrides.append(override)
     return overrides
+
+
+def quoted(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
+
+
+def escaped(text: str) -> str:
+    """So that OmegaConf does not take `${` for the start of an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def check_path(folder: Path) -> None:
+    """Hydra notes these folders in its own config, unescaped, and OmegaConf parses them there."""
+    try:
+        OmegaConf.create([str(folder.absolute())])
+    except GrammarParseError:
+        raise UserError(
+            f"Hydra cannot work with the ${{ in {folder.absolute()}. Rename that folder"
+        ) from None
 
 
 def take(overrides: list[Override], key: str, default: Any = None) -> Any:
@@ -137,8 +157,9 @@ def plain_errors() -> Iterator[None]:
 def search_path(config_dir: Path | None) -> list[str]:
     if config_dir is None:
         return []
-    url = QuotedString(f"file://{config_dir.resolve()}", Quote.single).with_quotes()
-    return [f"hydra.searchpath=[{url}]"]
+    check_path(config_dir.resolve())
+    url = f"file://{config_dir.resolve()}"
+    return [f"hydra.searchpath=[{quoted(url)}]"]  # which Hydra reads without interpolation
 
 
 def compose_config(
@@ -147,6 +168,7 @@ def compose_config(
     name: str = "train",
     with_hydra: bool = False,
 ) -> DictConfig:
+    check_path(Path.cwd())
     _check_not_hidden(arguments, config_dir)
     # Within a sweep, Hydra is already set up on the same configs.
     running = GlobalHydra.instance().is_initialized()

@@ -3,7 +3,6 @@
 import base64
 import io
 import warnings
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -11,14 +10,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cogmaps.claims import show
-from cogmaps.files import write_atomically
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
+def csv(table: pd.DataFrame) -> str:
     """A leading apostrophe keeps a spreadsheet from running a user's name as a formula."""
     names = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
     text = {str(c): table[c].map(_as_text) for c in names}
-    write_atomically(path, table.assign(**text).to_csv(index=False))
+    return table.assign(**text).to_csv(index=False)
 
 
 def _as_text(value: object) -> object:

@@ -14,11 +14,13 @@ from typing import Any
 def provenance() -> dict[str, Any]:
     """Library versions, and the commit when cogmaps runs from a checkout or came from a git URL."""
     packages = ("cogmaps", "torch", "lightning", "hydra-core", "numpy", "scipy")
-    versions: dict[str, str | None] = {"python": platform.python_version()}
-    for package in packages:
-        found = next(iter(metadata.distributions(name=package)), None)
-        versions[package] = found.version if found else None
+    versions = {"python": platform.python_version()} | {name: version(name) for name in packages}
     return {"versions": versions, "git_commit": _commit()}
+
+
+def version(package: str) -> str | None:
+    found = next(iter(metadata.distributions(name=package)), None)
+    return found.version if found else None
 
 
 def _commit() -> str | None:

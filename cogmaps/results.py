@@ -8,6 +8,7 @@ from typing import Any
 from cogmaps import benchmark, catalogue
 from cogmaps.claims import HEADLINES, Verdict, judge, show
 from cogmaps.files import write_atomically, write_json
+from cogmaps.ownership import refusal, starts_with
 from cogmaps.provenance import processor
 from cogmaps.settings import Bound
 
@@ -34,6 +35,15 @@ FAMILIES = {  # by the start of a model's target, in the order of the table
     "classic.memory": "Memories",
     "": "Other",
 }
+
+
+def check_replaceable(docs: Path, names: Sequence[str]) -> None:
+    """These files travel through version control, so they are known by how they start."""
+    signs = {docs / "results" / f"{name}.json": rb'\{\s+"commit": ' for name in names}
+    signs[docs / "results.md"] = rb"# Results\s+Made by `cogmaps reproduce "
+    for file, sign in signs.items():
+        if file.exists() and not starts_with(file, sign):
+            raise refusal(file)
 
 
 def record(docs: Path, name: str, runs: Sequence[dict[str, Any]], jobs: int) -> None:

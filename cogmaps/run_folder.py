@@ -1,11 +1,11 @@
 """A run's folder: it stands alone, can be moved, and is never overwritten."""
 
 import json
+import os
 import secrets
-import shutil
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,14 @@ from cogmaps import catalogue
 from cogmaps.errors import UserError
 from cogmaps.files import world_files, write_atomically, write_json
 from cogmaps.migrations import FORMAT_VERSION, change_to_training, migrate
+from cogmaps.ownership import RUN_START, OutputFolder, unused
 from cogmaps.provenance import peak_memory_mb, provenance
 from cogmaps.settings import RunConfig, Settings, validate
-from cogmaps.sources import code_digests
+from cogmaps.sources import code_digests, combined
+
+
+class InUseError(UserError):
+    """Another process holds the run's folder."""
 
 
 class RunFolder:
@@ -32,6 +37,7 @@ class RunFolder:
         self.eval_dir = path / "eval"
         self.metrics_file = self.eval_dir / "metrics.json"
         self.report_file = self.eval_dir / "report.html"  # an evaluation's last file
+        self.evaluation_code_file = self.eval_dir / ".code"
         self.job_file = path / "job.json"  # only in a sweep
 
     def weights_file(self, step: int) -> Path:
@@ -48,15 +54,22 @@ class RunFolder:
                 f"or continue it with resume={self.path}"
             )
         ours = (self.config_file, self.curves_file, self.checkpoint_file, self.eval_dir)
-        for file in (*ours, self.path / "inputs"):
-            if file.exists():
+        for file in (*ours, self.path / "inputs", *map(self.weights_file, self.kept_steps())):
+            if os.path.lexists(file):
                 raise UserError(f"a run would overwrite {file}. Choose another run_dir")
+
+    def check_extensible(self) -> None:
+        """A run that ended has kept no later weights, so any such file is the user's."""
+        record = self.read_record()
+        for step in self.kept_steps() if record.get("status") == "finished" else ():
+            if step > record["step"]:
+                raise UserError(f"training on could overwrite {self.weights_file(step)}. Move it")
 
     def clear_false_start(self) -> None:
         """Remove what a sweep's run had written when it was killed before its run.json."""
-        if not self.checkpoint_file.exists():
-            self.config_file.unlink(missing_ok=True)
-            shutil.rmtree(self.path / "inputs", ignore_errors=True)
+        OutputFolder(self.path, RUN_START).write({})
+        with suppress(OSError):
+            (self.path / "inputs").rmdir()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -65,7 +78,8 @@ class RunFolder:
         try:
             lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
         except filelock.Timeout:
-            raise UserError(f"another process is training in {self.path}. Let it end") from None
+            message = f"another process is training or evaluating in {self.path}. Let it end"
+            raise InUseError(message) from None
         with lock:
             yield
 
@@ -73,12 +87,14 @@ class RunFolder:
         """Start the folder, with a copy of the world's files, and return the config as stored."""
         self.check_unused()
         copies: dict[str, str] = {}
+        files: dict[str, bytes | str] = {}
         for key, source in world_files(config.world).items():
             is_taken = f"inputs/{source.name}".lower() in map(str.lower, copies.values())
             copies[key] = f"inputs/{f'{key}_' * is_taken}{source.name}"
-            write_atomically(self.path / copies[key], source.read_bytes())
+            files[copies[key]] = source.read_bytes()
         config = config.model_copy(update={"world": config.world | copies})
-        write_atomically(self.config_file, dump_config(config))
+        start = OutputFolder(self.path, RUN_START)
+        start.write(files | {self.config_file.name: dump_config(config)})
         record = {
             "format_version": FORMAT_VERSION,
             "status": "running",
@@ -87,6 +103,7 @@ class RunFolder:
         }
         code = {"code": code_digests(config.model_dump())}
         write_json(self.record_file, record | provenance() | code | {"wall_time": 0.0})
+        start.list_file.unlink()  # they are now part of a run, and never removed
         return config
 
     def write_config(self, config: RunConfig) -> None:
@@ -96,11 +113,32 @@ class RunFolder:
         write_atomically(self.config_file, dump_config(config))
         self.update_record(format_version=FORMAT_VERSION)
 
-    def set_evaluation_aside(self, step: int) -> None:
-        """Before further training makes eval/ describe weights that are gone."""
-        kept = self.path / f"eval_step{step}"
-        shutil.rmtree(kept, ignore_errors=True)  # from the same weights, so the same results
-        self.eval_dir.rename(kept)
+    def note_training_code(self, config: RunConfig) -> None:
+        """Before a run trains on, perhaps with other code than it began with."""
+        code = self.read_record().get("code", {})
+        if (now := combined(code_digests(config.model_dump()))) != combined(code):
+            self.update_record(code=code | {"resumed": now})
+
+    def note_evaluation_code(self, config: RunConfig) -> None:
+        write_atomically(self.evaluation_code_file, combined(code_digests(config.model_dump())))
+
+    def code(self) -> dict[str, str]:
+        """Digests by section. `resumed` and `evaluation` are there if those used other code."""
+        code: dict[str, str] = self.read_record().get("code", {})
+        with suppress(FileNotFoundError):
+            if (used := self.evaluation_code_file.read_text()) != combined(code):
+                return code | {"evaluation": used}
+        return code
+
+    def step_dir(self, step: int) -> Path:
+        return self.path / f"eval_step{step}"
+
+    def set_evaluation_aside(self, step: int, final_step: int) -> None:
+        """Unless eval/ describes `final_step`. One that does not say is taken to be of `step`."""
+        with suppress(OSError, UserError, KeyError, TypeError, ValueError):
+            step = int(self._read(self.metrics_file)["step"])
+        if step != final_step and self.eval_dir.exists():
+            self.eval_dir.rename(unused(self.step_dir(step)))
 
     def update_record(self, **changes: Any) -> None:
         record = self.read_record() | changes

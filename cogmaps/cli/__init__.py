@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogmaps.errors import Stopped, UserError
+from cogmaps.pipes import ignoring_closed_pipes
 from envs.errors import WorldError
 
 COMMANDS = {
@@ -67,6 +68,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
+@ignoring_closed_pipes()
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     top = argparse.ArgumentParser("cogmaps", description="Train and analyse hippocampal models.")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cogmaps.claims import headlines, show
 from cogmaps.errors import UserError
+from cogmaps.ownership import starts_with
 from cogmaps.run_folder import RunFolder, find_runs, new_folder
 
 
@@ -12,7 +13,8 @@ def run(options: Namespace) -> int:
     runs: dict[Path, RunFolder] = {}
     recordings: dict[Path, Path] = {}
     for path in (folder.expanduser() for folder in options.folders):
-        if (path / "recording.yaml").exists():
+        is_of_a_model = starts_with(path / "metrics.json", rb'\{\s+"step": ')
+        if (path / "recording.yaml").exists() and not is_of_a_model:
             recordings[path.resolve()] = path
         elif found := list(find_runs(path)):
             runs |= {folder.path.resolve(): folder for folder in found}

@@ -29,15 +29,18 @@ def run(options: Namespace) -> int:
     if options.jobs < 1:
         raise UserError(f"cannot use --jobs {options.jobs}. Give 1 or more")
     seeds = list(map(int, words))
-    out = options.out or new_folder("reproduce")
-    if benchmark.NAME in names:
+    out = options.out.expanduser() if options.out else new_folder("reproduce")
+    if options.record:
+        results.check_replaceable(options.record, names)
+    if with_benchmark := benchmark.NAME in names:
         names.remove(benchmark.NAME)
-        _benchmark(seeds, out / benchmark.NAME, options)
     folders = {
         (name, seed): RunFolder(out / f"{name}_seed{seed}") for name in names for seed in seeds
     }
     for folder in folders.values():
         folder.check_unused()
+    if with_benchmark:
+        _benchmark(seeds, out / benchmark.NAME, options)
     print(f"{len(folders)} runs under {out}", flush=True)
 
     all_hold = True

@@ -11,8 +11,8 @@ from cogmaps.comparing.groups import Group, form_groups
 from cogmaps.comparing.runs import read_run
 from cogmaps.comparing.similarity import similarities
 from cogmaps.errors import UserError
-from cogmaps.files import write_atomically
-from cogmaps.pages import png, render, write_table
+from cogmaps.ownership import COMPARISON, OutputFolder
+from cogmaps.pages import csv, png, render
 from cogmaps.run_folder import RunFolder
 
 MAX_DRAWN = 14  # groups in a figure
@@ -22,6 +22,8 @@ def compare(
     folders: Sequence[RunFolder], recordings: Sequence[Path], out: Path, trust: Sequence[str]
 ) -> tuple[list[Group], list[str]]:
     """The groups, and a line for each run that was left out."""
+    output = OutputFolder(out, COMPARISON)
+    output.check()
     groups, unused = form_groups([read_run(folder) for folder in folders])
     left_out = [f"{run.folder.path} ({reason})" for run, reason in unused]
     if not groups and not recordings:
@@ -57,9 +59,13 @@ def compare(
         panels=figures,
         pictures={panel.name: png(panel.figure) for panel in figures},
     )
-    write_table(out / "comparison.csv", _table(groups, metrics))
-    write_table(out / "similarity.csv", alike.reset_index(names="layer"))
-    write_atomically(out / "comparison.html", page)
+    output.write(
+        {
+            "comparison.csv": csv(_table(groups, metrics)),
+            "similarity.csv": csv(alike.reset_index(names="layer")),
+            "comparison.html": page,
+        }
+    )
     return groups, left_out
 
 

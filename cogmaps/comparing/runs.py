@@ -41,7 +41,8 @@ def read_run(folder: RunFolder, also: Sequence[str] = ()) -> Stored:
         if error and not (status == "finished" and (metrics or not job["settings"]["evaluate"])):
             status = "failed"
         settings = _settings(values, folder, also)
-        settings |= {f"{key}.code": x for key, x in (record or job).get("code", {}).items()}
+        code = folder.code() if record else job.get("code", {})
+        settings |= {f"{key}.code": x for key, x in code.items()}
         return Stored(folder, status, settings, metrics, record, error, [*values.get("expect", ())])
     except (UserError, OSError) as error:
         return Stored(folder, "damaged", error=str(error))

@@ -10,9 +10,9 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.accuracy import KINDS
 from cogmaps.evaluation.probe import build_probes
 from cogmaps.evaluation.runner import measure
-from cogmaps.files import write_atomically
 from cogmaps.loading import Run, at_step
-from cogmaps.pages import png, write_table
+from cogmaps.ownership import CHECKPOINTS, OutputFolder
+from cogmaps.pages import csv, png
 
 
 def evaluate_checkpoints(run: Run, out: Path) -> None:
@@ -28,8 +28,7 @@ def evaluate_checkpoints(run: Run, out: Path) -> None:
             row |= findings.metrics | findings.baselines
         rows.append(row)
     table = pd.DataFrame(rows).astype({"step": int})
-    write_table(out / "checkpoints.csv", table)
-    print(f"table: {out / 'checkpoints.csv'}")
+    files: dict[str, bytes | str] = {"checkpoints.csv": csv(table)}
 
     curves = table.set_index("step").dropna(axis=1, how="all")
     names = {"accuracy": {f"{kind}_accuracy": words for kind, words in KINDS.items()}}
@@ -46,5 +45,7 @@ def evaluate_checkpoints(run: Run, out: Path) -> None:
         if (found := [name for name in columns if name in curves])
     }
     if panels:
-        write_atomically(out / "emergence.png", png(emergence(panels)))
-        print(f"figure: {out / 'emergence.png'}")
+        files["emergence.png"] = png(emergence(panels))
+    OutputFolder(out, CHECKPOINTS).write(files)
+    for what, name in zip(("table", "figure"), files, strict=False):
+        print(f"{what}: {out / name}")

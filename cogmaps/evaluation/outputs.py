@@ -13,8 +13,9 @@ import pandas as pd
 from cogmaps.claims import Verdict, judge
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.report import Preface, render_report
-from cogmaps.files import write_atomically, write_json
-from cogmaps.pages import png, write_table
+from cogmaps.files import json_text
+from cogmaps.ownership import EVALUATION, OutputFolder
+from cogmaps.pages import csv, png
 from cogmaps.settings import Bound
 
 
@@ -34,7 +35,9 @@ def write_outputs(
     panels: Sequence[Panel],
     preface: Preface,
     expect: Mapping[str, Bound],
+    also: Mapping[str, str] | None = None,
 ) -> Evaluation:
+    """`also` holds further files of this evaluation, by name."""
     metrics = {name: _plain(value) for name, value in values.items()}
     verdicts = judge(expect, [metrics])
     maps = {layer: stack for findings in found for layer, stack in findings.maps.items()}
@@ -46,34 +49,23 @@ def write_outputs(
         or [pd.DataFrame(columns=["layer", "unit", "type"])],
     )
     pictures = {panel.name: png(panel.figure) for panel in panels}
-    figures = [out / "figures" / f"{name}.png" for name in pictures]
-
+    figures = {f"figures/{name}.png": picture for name, picture in pictures.items()}
     tables = {"cells": cells} | {k: t for findings in found for k, t in findings.tables.items()}
-    files = {out / name: content for findings in found for name, content in findings.files.items()}
-    _clear_stale(out, [*figures, *files, *(out / f"{name}.csv" for name in tables)])
-    for file, content in files.items():
-        write_atomically(file, content)
-    for file, picture in zip(figures, pictures.values(), strict=True):
-        write_atomically(file, picture)
-    for name, table in tables.items():
-        write_table(out / f"{name}.csv", table)
     archive = io.BytesIO()
     np.savez_compressed(archive, **maps)  # type: ignore[arg-type]
-    write_atomically(out / "maps.npz", archive.getbuffer())
-    write_json(out / "metrics.json", metrics)
-    page = render_report(preface, metrics, verdicts, panels, pictures, cells, maps)
-    write_atomically(out / "report.html", page)
-    return Evaluation(metrics, verdicts, cells, figures, out / "report.html")
-
-
-def _clear_stale(out: Path, coming: Sequence[Path]) -> None:
-    """Remove files that an earlier evaluation wrote here and this one will not."""
-    listing = out / ".written"
-    earlier = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
-    for file in [*out.glob("*.*"), *out.glob("figures/*.png")]:
-        if file.name in earlier and file not in coming:
-            file.unlink()
-    write_atomically(listing, "\n".join(file.name for file in coming))
+    OutputFolder(out, EVALUATION).write(
+        {
+            **{name: content for findings in found for name, content in findings.files.items()},
+            **figures,
+            **{f"{name}.csv": csv(table) for name, table in tables.items()},
+            "maps.npz": archive.getvalue(),
+            "metrics.json": json_text(metrics),
+            **(also or {}),
+            "report.html": render_report(preface, metrics, verdicts, panels, pictures, cells, maps),
+        }
+    )
+    paths = [out / name for name in figures]
+    return Evaluation(metrics, verdicts, cells, paths, out / "report.html")
 
 
 def _plain(value: float) -> float | None:

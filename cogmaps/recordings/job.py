@@ -6,7 +6,8 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.outputs import Evaluation, write_outputs
 from cogmaps.evaluation.probe import Panel, SessionProbe, build_probes
 from cogmaps.evaluation.report import Preface
-from cogmaps.files import write_atomically
+from cogmaps.files import named_files
+from cogmaps.ownership import EVALUATION, OutputFolder
 from cogmaps.provenance import provenance
 from cogmaps.recordings.sessions import LAYER, load_recording
 from cogmaps.recordings.settings import RecordingConfig
@@ -20,10 +21,8 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
             raise UserError(f"the probe {name} needs a model. Leave it out for a recording")
     settings = config.recording
     files = [(settings.positions, settings.spikes), (settings.positions_b, settings.spikes_b)]
-    results = {(out / name).resolve() for name in ("cells.csv", "remapping.csv", "maps.npz")}
-    for file in (file for pair in files for file in pair if file):
-        if Path(file).expanduser().resolve() in results:
-            raise UserError(f"the results would overwrite {file}. Choose another out")
+    inputs = named_files(settings.model_dump().values())
+    OutputFolder(out, EVALUATION).check(["recording.yaml"], inputs)
     recording, counts = load_recording(settings)
     recording.seed = config.seed
 
@@ -55,5 +54,4 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
     )
     text = dump_config(config)
     preface = Preface(Path(settings.positions or "").name, facts, provenance(), text, "recorded")
-    write_atomically(out / "recording.yaml", text)
-    return write_outputs(out, values, found, panels, preface, {})
+    return write_outputs(out, values, found, panels, preface, {}, {"recording.yaml": text})

@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,9 +18,11 @@ from cogmaps import overrides as ov
 from cogmaps.configuring import flag, new_config, recipe
 from cogmaps.errors import UserError, suggest
 from cogmaps.files import digest, world_files
+from cogmaps.pipes import ignoring_closed_pipes
 from cogmaps.run_folder import RunFolder, find_runs
 from cogmaps.settings import RunConfig
 from cogmaps.sources import code_digests, own_targets
+from cogmaps.sweeps import places
 from envs.errors import WorldError
 
 
@@ -65,6 +67,7 @@ class Sweep:
         return ((folder, note) for folder, note in notes if note.get("launch") == self.launch)
 
 
+@ignoring_closed_pipes()
 def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
     """The objective's value. None tells a search that the trial failed."""
     if sweep.config_dir and str(sweep.config_dir) not in sys.path:
@@ -78,10 +81,9 @@ def run_job(composed: DictConfig, sweep: Sweep) -> float | None:
     described = json.dumps([recipe(values, sweep.beyond_recipe), code], sort_keys=True)
     identity = digest(described, *world_files(values["world"]).values())[:16]
     with _alone(sweep.folder / ".locks" / identity):
-        with filelock.FileLock(sweep.folder / ".locks" / "folders"):
-            folder = RunFolder(
-                _place(sweep.folder, Path(hydra_config.runtime.output_dir), identity)
-            )
+        with places.lock(sweep.folder):
+            numbered = sweep.folder / str(hydra_config.sweep.subdir)
+            folder = RunFolder(places.place(sweep.folder, numbered, identity))
             earlier = folder.read_job()
             if earlier.get("launch") == sweep.launch and earlier["error"]:
                 return None
@@ -126,19 +128,6 @@ def _alone(path: Path) -> AbstractContextManager[object]:
         return lock.acquire()
 
 
-def _place(root: Path, numbered: Path, identity: str) -> Path:
-    """Where this run already is, or else Hydra's folder. A changed grid is numbered anew."""
-    for folder in find_runs(root):
-        if folder.read_job().get("identity") == identity:
-            with suppress(OSError):
-                numbered.rmdir()  # only if Hydra has just made it
-            return folder.path
-    if root.resolve() not in numbered.resolve().parents:
-        return root / identity[:8]
-    is_taken = any(numbered.glob("*"))
-    return numbered.with_name(f"{numbered.name}_{identity[:8]}") if is_taken else numbered
-
-
 def _config(values: dict[str, Any], choices: dict[str, str | None], sweep: Sweep) -> RunConfig:
     chosen = [
         f"{group}={choices.get(group) or 'null'}" for group in ("experiment", "model", "world")
@@ -156,7 +145,10 @@ def _bring_to_its_end(
 ) -> None:
     is_started = folder.record_file.exists()
     is_trained = is_started and folder.read_record()["status"] == "finished"
-    if is_trained and (folder.final_metrics() or not then_evaluate):
+    code = folder.code() if is_started else {}
+    if "resumed" in code:
+        raise UserError("it was trained on with other code. Move it out of the sweep")
+    if is_trained and ((folder.final_metrics() and "evaluation" not in code) or not then_evaluate):
         if (step := folder.read_record()["step"]) != config.trainer.max_steps:
             raise UserError(f"it was trained on to update {step}. Move it out of the sweep")
         print(f"run {folder.path.name} was finished before", flush=True)

@@ -20,8 +20,10 @@ from cogmaps import overrides as ov
 from cogmaps.configuring import check_train_overrides
 from cogmaps.errors import Stopped, UserError
 from cogmaps.files import digest
+from cogmaps.ownership import HYDRA, SUMMARY, OutputFolder
 from cogmaps.run_folder import RunFolder
 from cogmaps.sweeps.job import Objective, Sweep, mark_failed, run_job
+from cogmaps.sweeps.places import index_runs
 
 REQUEUES = 20  # after a time limit; pre-emptions are not counted
 
@@ -68,6 +70,10 @@ def plan(overrides: list[Override], config_dir: Path | None) -> tuple[Sweep, lis
             "runs find their files from where the command is. Leave out hydra.job.chdir"
         )
     folder = _folder(composed, overrides)
+    if "${" in str(folder) and "submitit_folder" in launcher:
+        logs = ov.escaped(ov.escaped(f"{folder}/.submitit/%j"))  # Hydra resolves it twice
+        if "hydra.launcher.submitit_folder" not in given:
+            defaults["hydra.launcher.submitit_folder"] = ov.quoted(logs)
     sweep = Sweep(
         folder=folder,
         launch=secrets.token_hex(4),
@@ -90,6 +96,7 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
     def job(composed: DictConfig) -> float | None:
         return run_job(composed, sweep)
 
+    index_runs(sweep.folder)
     quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
     # Hydra reads sys.argv itself, and prints its own tracebacks unless told to raise. Submitit
     # starts jobs by `python -m`, where a user's analysis.py would hide our package.
@@ -98,6 +105,7 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
         patch.object(sys, "argv", ["train", "-m", *quiet, *arguments]),
         patch.dict(os.environ, path, HYDRA_FULL_ERROR="1"),
         ov.plain_errors(),
+        OutputFolder(sweep.folder, HYDRA).lent(),
         _stopping_workers(sweep) if sweep.is_parallel else nullcontext(),
     ):
         while True:
@@ -210,8 +218,7 @@ def _folder(composed: DictConfig, overrides: list[Override]) -> Path:
         folder = Path("runs", f"{name}_{digest(repr(settings))[:8]}")
     if RunFolder(folder).record_file.exists():
         raise UserError(f"{folder} holds a single run. Choose another hydra.sweep.dir")
-    if not (folder / ".locks").exists():
-        for file in ("summary.csv", "summary.png"):
-            if (folder / file).exists():
-                raise UserError(f"a sweep would overwrite {folder / file}. Choose another folder")
+    ov.check_path(folder)
+    for kind in (SUMMARY, HYDRA):
+        OutputFolder(folder, kind).check()
     return folder

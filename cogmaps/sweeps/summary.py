@@ -7,8 +7,8 @@ from rich.table import Table
 from analysis.comparison_figures import against_settings, scatter
 from cogmaps.claims import headlines, show
 from cogmaps.comparing.runs import read_run, what_differs
-from cogmaps.files import write_atomically
-from cogmaps.pages import png, write_table
+from cogmaps.ownership import SUMMARY, OutputFolder
+from cogmaps.pages import csv, png
 from cogmaps.run_folder import find_runs
 from cogmaps.sweeps.job import Sweep
 
@@ -37,7 +37,6 @@ def summarise(sweep: Sweep) -> bool:
         ascending = sweep.objective.direction == "minimize"
         table = table.sort_values(sweep.objective.metric, ascending=ascending, kind="stable")
 
-    write_table(sweep.folder / "summary.csv", table)
     by_kind = sorted(settings.columns, key=lambda key: key not in sweep.swept)[:MAX_PANELS]
     if sweep.scatter:
         figure = scatter(
@@ -46,7 +45,9 @@ def summarise(sweep: Sweep) -> bool:
         )
     else:
         figure = against_settings(table[by_kind or ["seed"]], table[shown])
-    write_atomically(sweep.folder / "summary.png", png(figure))
+    OutputFolder(sweep.folder, SUMMARY).write(
+        {"summary.csv": csv(table), "summary.png": png(figure)}
+    )
 
     printed = Table("run", "status", "seed", *by_kind, *shown, box=None)
     for _, row in table.iterrows():

@@ -52,7 +52,7 @@ class Saver(Callback):
         )
         self.received: list[int] = []
         self.earlier: dict[int, Any] = {}
-        self.step = 0
+        self.step = self.first_step = 0
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
@@ -74,6 +74,7 @@ class Saver(Callback):
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self._take_signals()  # back from Lightning, which exits 0 on SIGTERM and saves nothing
+        self.first_step = trainer.global_step
         self._save_if(trainer, module, trainer.global_step == 0)
 
     def on_train_batch_end(
@@ -87,9 +88,11 @@ class Saver(Callback):
         self.step, every = trainer.global_step, self.settings.keep_every
         is_leader = self.ranks.rank == 0
         n_signals = self.ranks.largest(len(self.received) if is_leader else 0)
-        if every and self.step % every == 0 and is_leader:
+        file = self.folder.weights_file(self.step)
+        is_kept = 0 < self.step == self.first_step and file.exists()  # before the run was resumed
+        if every and self.step % every == 0 and is_leader and not is_kept:
             weights = {"state_dict": module.state_dict(), "global_step": self.step}
-            write_checkpoint(self.folder.weights_file(self.step), weights)
+            write_checkpoint(file, weights)
         if is_due or n_signals:
             trainer.save_checkpoint(self.folder.checkpoint_file, weights_only=False)
             self.after_save(self.step)
