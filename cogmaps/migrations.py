@@ -41,7 +41,8 @@ CHANGES = {
     "tem.hebbian.modular.ModularTEM": Change({}, removed=("return_weight", "return_start")),
     **dict.fromkeys(("envs.lattices.Square", "envs.lattices.Hexagonal"), ROOM),
     **{f"envs.lattices.{name}": SYMBOLS for name in ("Torus", "Ring", "Line")},
-    **dict.fromkeys(("envs.family_tree.FamilyTree", "envs.files.FileWorld"), SYMBOLS),
+    "envs.family_tree.FamilyTree": SYMBOLS,
+    "envs.files.FileWorld": Change({"vectors": None, "exact_labels": True}),
     **{f"cogmaps.recordings.tracked.{name}": ARENA for name in ("Tracked", "Rat")},
     "envs.arena_world.OpenField": ARENA,
 }
@@ -57,7 +58,20 @@ def migrate(config: dict[str, Any], version: int) -> dict[str, Any]:
             config["retired"] |= {name: node[name] for name in removed if name in node}
             kept = {name: value for name, value in node.items() if name not in removed}
             config[section] = kept | {k: value for k, value in added.items() if k not in kept}
+    if isinstance(config.get("world"), dict):
+        config["world"] = _read_as_then(config["world"])
     return config
+
+
+def _read_as_then(world: dict[str, Any]) -> dict[str, Any]:
+    """The run's copy of its file must give the world that it was trained in."""
+    target = world.get("_target_")
+    if target == "cogmaps.recordings.sequences.Sequences" and "missing" not in world:
+        missing = [] if world.get("exact_labels") else ["NaN", "nan", "NA", "#N/A"]
+        return world | {"exact_labels": True, "missing": missing}
+    if target == "cogmaps.recordings.tracked.Tracked" and isinstance(world.get("file"), dict):
+        return world | {"file": {"as_saved": True} | world["file"]}
+    return world
 
 
 def change_to_training(config: RunConfig, version: int) -> str | None:

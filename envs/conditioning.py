@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 from torch import Tensor
 
@@ -205,12 +207,21 @@ class Conditioning(World):
         return Batch(TrialInputs(shown, torch.ones(n_walks, dtype=torch.bool)), TrialTruth(given))
 
 
+class _AsText(SafeConstructor):
+    """Every scalar stays text, so a cue may be called "no" or "007"."""
+
+
+for _tag in ("null", "bool", "int", "float", "timestamp", "value"):
+    _AsText.add_constructor(f"tag:yaml.org,2002:{_tag}", _AsText.construct_yaml_str)
+
+
 class ProtocolFile(Conditioning):
     def __init__(self, path: str, encoding: str = "utf-8") -> None:
         try:
             text = read_text(Path(path), encoding, MAX_BYTES, "world.encoding")
-            # Every scalar stays text, so a cue may be called "no" or "007".
-            super().__init__(YAML(typ="base", pure=True).load(text))
+            yaml = YAML(typ="safe", pure=True)
+            yaml.Constructor = _AsText
+            super().__init__(yaml.load(unicodedata.normalize("NFC", text)))
         except (WorldError, UnreadableError) as error:
             raise WorldError(f"protocol {path}: {error}") from None
         except (YAMLError, RecursionError) as error:

@@ -1,17 +1,17 @@
 """A graph as a table with a row for each edge."""
 
-import csv
 import difflib
-import math
 import re
-import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from envs.errors import WorldError
 from envs.graph import MAX_EDGES, MAX_NODES, Edge, Graph, Node, build_graph
+from envs.table import KEEP_ALL, Table, check_spelling
 from envs.text import natural_order
 
 REQUIRED = ("source", "action", "target")
@@ -21,19 +21,16 @@ NUMBERS = ("probability", "reward", "x", "y")
 ROUNDING = 0.0101  # three times 0.33 adds up
 
 
-def find_header(lines: list[str]) -> int | None:
-    """The first line that names two of the required columns. A title may stand above it."""
-    named = [
-        len(set(REQUIRED) & {cell.strip(" '\"") for cell in re.split(r"[,;|\s]", line.lower())})
-        for line in lines[:50]
-    ]
-    return named.index(max(named)) if max(named) >= 2 else None
+def has_header(lines: list[str]) -> bool:
+    """Whether a line near the top names two of the required columns."""
+    cells = ({c.strip(" '\"") for c in re.split(r"[,;|\s]", line.lower())} for line in lines[:50])
+    return any(len(names.intersection(REQUIRED)) >= 2 for names in cells)
 
 
-def parse_edge_table(lines: list[str], start: str | None = None) -> Graph:
+def parse_edge_table(lines: list[str], start: str | None = None, exact: bool = False) -> Graph:
     about: dict[str, dict[str, Any]] = {}
     weights: dict[tuple[str, str, str], float | None] = {}
-    for line, row in _rows(lines):
+    for line, row in _rows(lines, exact):
         source, action, target = (row[column] for column in REQUIRED)
         if (source, action, target) in weights:
             raise WorldError(f"line {line} repeats an earlier edge. Keep one row for each edge")
@@ -59,38 +56,33 @@ def parse_edge_table(lines: list[str], start: str | None = None) -> Graph:
     return build_graph(nodes, _edges(weights), start=start)
 
 
-def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row's line number and filled cells. Names stay text: 007 is not 7, nor NA missing."""
-    top = find_header(lines)
-    if top is None:
+def _rows(lines: list[str], exact: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row's line number and filled cells."""
+    if not has_header(lines):
         raise WorldError("no header was found. Name the columns source, action and target")
-    delimiter = max(",;\t|", key=lines[top].count)
-    if delimiter not in lines[top]:
-        delimiter, lines = " ", [line.strip() for line in lines]
-    reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
-    try:
-        header = [name.strip().lower() for name in next(reader)]
-        _check_header(header)
-        for line, cells in enumerate(reader, top + 2):
-            if top + reader.line_num > line:  # a stray quote would swallow the rows below it
-                raise WorldError(f"line {line} has an open quote. Close it on the same line")
-            cells = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
-            if not any(cells):
-                continue
-            if any(cells[len(header) :]):
-                raise WorldError(
-                    f"line {line} has more cells than the header. "
-                    f"Put quotes around a cell that holds {delimiter!r}"
-                )
-            row: dict[str, Any] = {k: cell for k, cell in zip(header, cells, strict=False) if cell}
-            if empty := [column for column in REQUIRED if column not in row]:
-                raise WorldError(f"line {line} has no {empty[0]}. Fill it in, or delete the line")
-            for column in NUMBERS:
-                if column in row:
-                    row[column] = _number(row[column], f"line {line} has {column}", delimiter)
-            yield line, row
-    except csv.Error as error:
-        raise WorldError(f"line {top + reader.line_num}: {error}. Check its quotes") from None
+    table = Table("\n".join(lines), REQUIRED, COLUMNS, exact)
+    table.rename([name.lower() for name in table.header])
+    _check_header(table.header)
+    table.refuse_strays()
+    table.drop_empty_rows()
+    given = [name for name in COLUMNS if name in table.names]
+    cells = pd.DataFrame(
+        {name: table.numbers(name) if name in NUMBERS else table.labels(name) for name in given},
+        table.cells.index,
+    )
+    if not exact:
+        check_spelling(pd.concat([cells["source"], cells["target"]]).sort_index().rename("node"))
+        for name in cells.columns.intersection(["action", "symbol", "place"]):
+            check_spelling(cells[name])
+    for line, *values in cells.itertuples(name=None):
+        row = {k: x for k, x in zip(given, values, strict=True) if x != "" and not pd.isna(x)}
+        if empty := [column for column in REQUIRED if column not in row]:
+            raise WorldError(
+                f"line {line} has no {empty[0]}. Fill it in, or {KEEP_ALL} if NA or None is a name"
+            )
+        if endless := [column for column in NUMBERS if abs(row.get(column, 0)) >= 1e30]:
+            raise WorldError(f"line {line} has an infinite {endless[0]}. Write a number")
+        yield line, row
 
 
 def _check_header(header: list[str]) -> None:
@@ -108,21 +100,6 @@ def _check_header(header: list[str]) -> None:
         warnings.warn(f"world file: column {name!r} is not one of {COLUMNS}; ignored", stacklevel=1)
     if missing := [column for column in REQUIRED if column not in header]:
         raise WorldError(f"it has no {missing[0]} column. Add one")
-
-
-def _number(text: str, where: str, delimiter: str) -> float:
-    """A decimal with a point or a comma, a fraction such as 1/3, or a percentage."""
-    if delimiter != ";" and re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        raise WorldError(f"{where} {text!r}, a thousand or a decimal. Write it without the comma")
-    plain = text.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("%", "/100")
-    above, _, below = plain.partition("/")
-    try:
-        value = float(above) / float(below or 1)
-    except (ValueError, ZeroDivisionError):
-        value = math.nan
-    if not abs(value) < 1e30:
-        raise WorldError(f"{where} {text!r}. Write a number, such as 0.25")
-    return value
 
 
 def _edges(weights: dict[tuple[str, str, str], float | None]) -> list[Edge]:

@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 from typing_extensions import Self
@@ -18,6 +19,7 @@ from typing_extensions import Self
 from envs.errors import WorldError
 
 NO_OUTCOME = ("none", "null", "~", "")
+NULL = ("null", "Null", "NULL", "~", "")
 Measure = Literal[
     "trials_to_criterion", "response", "accuracy", "distance", "overlap", "hippocampal_error"
 ]
@@ -63,10 +65,17 @@ class Part(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+    def _known_keys(cls, given: Any, info: ValidationInfo) -> Any:
+        """An optional key that is null takes its default."""
+        if not isinstance(given, dict):
+            return given
+        for key in given:
             _check(str(key), list(cls.model_fields), "key")
-        return given
+        return {
+            key: value
+            for key, value in given.items()
+            if cls.model_fields[key].is_required() or value not in (info.context or ())
+        }
 
 
 class Trial(Part):
@@ -216,8 +225,12 @@ def checked_protocol(content: Any) -> Protocol:
     """The first mistake is named with its place, counting from 1."""
     if not isinstance(content, dict):
         raise WorldError("a protocol needs the keys cues, outcomes and phases")
+    # A group, say, may be called null. That word is then a name throughout.
+    declared = (_listed(content.get(key)) for key in ("cues", "contexts", "groups", "phases"))
+    names = [x.get("name") if isinstance(x, dict) else x for items in declared for x in items]
+    nulls = [word for word in NULL if word not in names or word in content.values()]
     try:
-        return Protocol.model_validate(content)
+        return Protocol.model_validate(content, context=nulls)
     except ValidationError as error:
         first = error.errors()[0]
         place = " > ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])

@@ -2,6 +2,8 @@
 
 import textwrap
 import unicodedata
+from collections import Counter
+from itertools import zip_longest
 
 import networkx as nx
 import regex
@@ -9,6 +11,8 @@ import regex
 from envs.errors import WorldError
 from envs.graph import MAX_AREA, MAX_NODES, Graph, Node, check_size
 from envs.lattices import COMPASS, lattice
+
+WALL_LIKE = "XxWw*@%=+|1■⬛"
 
 
 def parse_text_map(lines: list[str], start: str | None = None, bumps: bool = False) -> Graph:
@@ -59,3 +63,41 @@ def _check_is_map(rows: list[str]) -> None:
         raise WorldError("its cells have spaces between them, and a space is a node. Remove them")
     if "#" not in text and (drawn := regex.search(r"[\u2500-\u259f]", text)):
         raise WorldError(f"it draws with {drawn[0]}, which would be a node. Type walls as #")
+
+
+def check_walls(lines: list[str]) -> None:
+    """Refuse a map whose walls, separators or title would be walked on as named symbols."""
+    rows = [line.strip() for line in lines if line.strip()]
+    if cause := _separators(rows) or _other_walls(rows) or _title(rows):
+        raise WorldError(f"{cause}, or add world.exact_labels=true if these are symbols")
+
+
+def _separators(rows: list[str]) -> str | None:
+    for mark in ",;|":
+        between = regex.compile(rf"\X(?: ?[{mark}] ?\X)+[{mark}]?")
+        if all(between.fullmatch(row) for row in rows):
+            return f"its cells have {mark!r} between them, which would be nodes. Remove them"
+    return None
+
+
+def _other_walls(rows: list[str]) -> str | None:
+    text = "".join(rows)
+    walls = ["- and |"] if "|" in text and regex.search("[-_]", text) else []
+    if "#" not in text and len(set(text)) > 1:
+        frame = Counter(rows[0] + rows[-1] + "".join(row[0] + row[-1] for row in rows[1:-1]))
+        mark, count = frame.most_common(1)[0]
+        if min(len(rows), len(rows[0])) > 2 and mark not in ".0" and count > 0.75 * frame.total():
+            walls.append(mark)
+        has_floor = regex.search("[. ]", text) or set(regex.findall(r"\d", text)) == {"0", "1"}
+        both_ways = "\n".join([*rows, *map("".join, zip_longest(*rows, fillvalue=" "))])
+        walls += [mark for mark in WALL_LIKE if has_floor and 2 * mark in both_ways]
+    return f"it seems to draw walls with {walls[0]}. Type walls as #" if walls else None
+
+
+def _title(rows: list[str]) -> str | None:
+    for row, rest in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
+        has_word = any(len(set(word)) > 2 for word in regex.findall(r"\p{L}+", row))
+        is_apart = rest and all(regex.search("[.#]", other) for other in rest)
+        if has_word and is_apart and not regex.search("[.#]", row.lstrip("#")):
+            return f"{row[:40]!r} looks like a title, and its letters would be nodes. Delete it"
+    return None

@@ -1,8 +1,5 @@
 """A table of feature vectors, such as image embeddings, to be seen in place of bare symbols."""
 
-import csv
-import io
-from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +8,15 @@ from numpy.typing import NDArray
 
 from envs.errors import WorldError
 from envs.graph import MAX_SYMBOLS
+from envs.table import Table, is_row_count
+from envs.table_layout import NUMBER
 from envs.text import UnreadableError, check_file, read_text
 
 Vectors = NDArray[np.float64]  # (symbol, feature)
 MAX_BYTES = 100_000_000
 TEXT = (".csv", ".tsv", ".txt")
 MIN_COUNT = 4  # 0, 1, 2 may well be data
-AMBIGUOUS = "its first {}. Remove it, or save the vectors as .npy"
+AS_ARRAY = "Remove it, or save the vectors as .npy"
 
 
 def read_vectors(path: str | None) -> Vectors | None:
@@ -48,53 +47,33 @@ def _array(file: Path) -> Vectors:
 
 
 def _table(file: Path) -> Vectors:
-    """The first row may be a header, the first column may count the rows, and any may name them."""
-    lines = read_text(file, "utf-8", MAX_BYTES, setting=None).splitlines()
-    lines = list(filter(str.strip, dropwhile(lambda line: line.startswith("# "), lines)))
-    separator = next((mark for mark in "\t;," if lines and mark in lines[-1]), r"\s+")
-    try:
-        text = io.StringIO("\n".join(lines))
-        cells = pd.read_csv(text, sep=separator, header=None, dtype=str, skipinitialspace=True)
-    except (ValueError, csv.Error):
-        raise UnreadableError("it is no table. Give every line as many columns") from None
-    cells = cells.dropna(how="all").dropna(how="all", axis=1)
-    if any(column.str.fullmatch(r"-?\d+,\d+").any() for _, column in cells.items()):
-        raise UnreadableError("its numbers have commas. Write them with points, as in 0.25")
-    numbers = cells.apply(pd.to_numeric, errors="coerce")
-    if numbers.size and _is_header(numbers.iloc[0], numbers):
-        numbers = numbers.iloc[1:]
-    numbers = numbers.dropna(how="all", axis=1)
-    if numbers.shape[1] > 1 and _is_index(numbers.iloc[:, 0], numbers):
-        numbers = numbers.iloc[:, 1:]
-    for row, column in np.argwhere(numbers.isna().to_numpy())[:1]:
-        row, column = numbers.index[row], numbers.columns[column]
-        found = cells.fillna("").loc[row, column]
-        raise UnreadableError(
-            f"row {row + 1}, column {column + 1} holds {found!r}. Write a number, as in 0.25"
-        )
-    return np.asarray(numbers, float)
+    """The first column may count the rows, and any may name them."""
+    table = Table(read_text(file, "utf-8", MAX_BYTES, setting=None))
+    if table.stray_lines:
+        line = table.stray_lines[0]
+        raise UnreadableError(f"line {line} looks like a comment or a total. {AS_ARRAY}")
+    table.drop_empty_rows()
+    columns = [i for i in range(len(table.header)) if _has_numbers(table.cells[i])]
+    table.rename([f"column {i + 1}" for i in range(len(table.header))])
+    vectors = np.array([table.numbers(table.names[i]) for i in columns]).T
+    if len(columns) > 1 and _is_index(vectors[:, 0], vectors):
+        vectors, columns = vectors[:, 1:], columns[1:]
+    for row, k in np.argwhere(np.isnan(vectors))[:1]:
+        raise UnreadableError(f"{table.where(row)} has no {table.names[columns[k]]}. Fill it in")
+    return vectors
 
 
-def _counts(values: pd.Series) -> bool:
-    return len(values) > 1 and values.iloc[0] in (0, 1) and bool((values.diff()[1:] == 1).all())
+def _has_numbers(cells: pd.Series) -> bool:
+    is_numeric = pd.api.types.is_numeric_dtype(cells)
+    return any(is_numeric or NUMBER.fullmatch(str(cell).strip()) for cell in cells.dropna())
 
 
-def _has_fractions(numbers: pd.DataFrame | pd.Series) -> bool:
-    return bool((numbers % 1 > 0).to_numpy().any())
-
-
-def _is_header(row: pd.Series, table: pd.DataFrame) -> bool:
-    if _counts(row) and (len(row) < MIN_COUNT or not _has_fractions(table)):
-        raise UnreadableError(AMBIGUOUS.format("row could be a header or a vector"))
-    has_corner = pd.isna(row.iloc[0]) and _counts(row.iloc[1:])
-    return _counts(row) or has_corner or bool(row.isna().all() and table.notna().to_numpy().any())
-
-
-def _is_index(column: pd.Series, table: pd.DataFrame) -> bool:
-    is_count = _counts(column) and len(column) >= MIN_COUNT and _has_fractions(table)
-    could_be_ids = column.notna().all() and column.is_unique and not _has_fractions(column)
-    if not is_count and could_be_ids and (_counts(column) or _has_fractions(table)):
-        raise UnreadableError(AMBIGUOUS.format("column could number the rows or be a feature"))
+def _is_index(column: Vectors, vectors: Vectors) -> bool:
+    counts, has_fractions = is_row_count(column), any(np.modf(vectors)[0].ravel() != 0)
+    is_count = counts and len(column) >= MIN_COUNT and has_fractions
+    could_be_ids = len(set(column)) == len(column) and not np.modf(column)[0].any()
+    if not is_count and could_be_ids and (counts or has_fractions):
+        raise UnreadableError(f"its first column could number the rows or be a feature. {AS_ARRAY}")
     return is_count
 
 

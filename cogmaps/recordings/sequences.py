@@ -11,15 +11,15 @@ import torch
 from pydantic import Field
 
 from cogmaps.recordings.reading import naming
-from cogmaps.recordings.sources import Table
 from envs.base import World
 from envs.batch import NEW_SEQUENCE, Batch, Inputs, Spec
 from envs.graph import MAX_ACTIONS, MAX_SYMBOLS
+from envs.table import KEEP_ALL, Table, check_spelling
 from envs.text import UnreadableError, natural_order, read_text
+from envs.variables import listing
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 2_000_000
-MISSING = ["NaN", "nan", "NA", "#N/A"]
 LIKE_SEQUENCES = ("trial", "episode", "session")
 COLUMNS = ("observation", "action", "sequence")
 
@@ -50,13 +50,14 @@ class Sequences(World):
         held_out: Annotated[float, Field(ge=0, lt=1)],
         exact_labels: bool,
         encoding: str,
+        missing: list[str] | None = None,
     ) -> None:
         with naming(Path(path)):
             text = read_text(Path(path), encoding, MAX_BYTES, "world.encoding")
             wanted = dict(zip(COLUMNS, (observation, action, sequence), strict=True))
-            self.table = _read(text, wanted, [] if exact_labels else MISSING)
+            self.table = _read(text, wanted, exact_labels, missing)
             for column in () if exact_labels else self.table.columns:
-                _check_spelling(self.table[column], wanted[column])
+                check_spelling(self.table[column])
             self.is_start = _starts(self.table)
             self.symbols, names = _numbered(self.table["observation"], MAX_SYMBOLS)
             into = _actions_into(self.table, self.is_start, action_is)
@@ -89,12 +90,14 @@ class Sequences(World):
         return Batch(Inputs(symbols, actions, torch.ones(1, dtype=torch.bool)), Rows(rows))
 
 
-def _read(text: str, wanted: dict[str, str | None], missing: list[str]) -> pd.DataFrame:
+def _read(
+    text: str, wanted: dict[str, str | None], exact: bool, missing: list[str] | None
+) -> pd.DataFrame:
     """The columns that are there, as text, indexed by their line in the file."""
     if text.count("\n") > MAX_ROWS + 100:
         raise UnreadableError(f"it is over the limit of {MAX_ROWS:,} rows. Make it smaller")
     names = list(filter(None, wanted.values()))
-    source = Table(text, names, names)
+    source = Table(text, names, names, exact, missing)
     found = {key: own for key, name in wanted.items() if name and (own := source.find(name))}
     others = [own for own in source.names if own not in found.values()]
     for key, name in wanted.items():
@@ -110,47 +113,25 @@ def _read(text: str, wanted: dict[str, str | None], missing: list[str]) -> pd.Da
         if key not in found and name and (near or name != key or key == "observation"):
             instead = "" if key == "observation" else ", or null if there is none"
             raise UnreadableError(
-                f"it has no column {name!r} among {', '.join(list(source.names)[:30])[:300]}. "
+                f"it has no column {name!r} among {listing(source.names)}. "
                 f"Name it with world.{key}={near[0] if near else 'NAME'}{instead}"
             )
     if others:
         warnings.warn(f"these columns are not read: {', '.join(others)}", stacklevel=1)
-    lines = source.table.index + source.first_line
-    table = pd.DataFrame({key: source.labels(own) for key, own in found.items()}, lines)
-    table = table.mask(table.isin(missing), "")
-    own_columns = [source.header.index(own) for own in found.values()]
-    table = table[
-        (table != "").any(axis=1)
-        | source.table.drop(columns=own_columns).notna().any(axis=1).to_numpy()
-    ]
+    source.refuse_strays()
+    source.drop_empty_rows()
+    columns = {key: source.labels(own) for key, own in found.items()}
+    table = pd.DataFrame(columns, source.cells.index)
     if len(table) < 2:
         raise UnreadableError(
             f"it has {'one row' if len(table) else 'no rows'}. A transition needs two"
         )
     for key in table.columns.difference(["action"]):
         if (blank := table.index[table[key] == ""]).size:
-            raise UnreadableError(f"line {blank[0]} has no {key}. Fill it in on every row")
+            raise UnreadableError(
+                f"line {blank[0]} has no {key}. Fill it in, or {KEEP_ALL} if NA or None is a label"
+            )
     return table
-
-
-def _check_spelling(labels: pd.Series, heading: str | None) -> None:
-    """Left and LEFT, or 1 and 1.0, could be one label or two. Single letters keep their case."""
-    first = labels.drop_duplicates()
-    plain = (
-        first.str.normalize("NFKC").str.split().str.join(" ").str.replace(r"\.0*$", "", regex=True)
-    )
-    plain = plain.where(plain.str.len() < 2, plain.str.casefold())
-    if (stray := first[(plain == str(heading).casefold()) | plain.str.match(r"#\s")]).size:
-        raise UnreadableError(
-            f"line {stray.index[0]} has {stray.iloc[0]!r}, which looks like a heading. Delete the "
-            "line, or add world.exact_labels=true"
-        )
-    if (again := plain[plain.duplicated() & (plain != "")]).size:
-        line, earlier = again.index[0], first[plain == again.iloc[0]].iloc[0]
-        raise UnreadableError(
-            f"line {line} has the {labels.name} {first[line]!r}, and an earlier one {earlier!r}. "
-            "Spell them alike, or add world.exact_labels=true if they are different"
-        )
 
 
 def _starts(table: pd.DataFrame) -> np.ndarray:

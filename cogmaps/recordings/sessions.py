@@ -10,7 +10,7 @@ from analysis.session import Session, arena_session
 from analysis.tracking import Track, clean_track
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.recordings.reading import Positions, Spikes, read_positions, read_spikes
+from cogmaps.recordings.reading import Positions, Trains, read_positions, read_spikes
 from cogmaps.recordings.settings import PositionSettings, RecordingSettings
 
 LAYER = "neurons"
@@ -23,7 +23,11 @@ def load_recording(settings: RecordingSettings) -> tuple[Recording, dict[str, fl
         key = "positions" if settings.positions is None else "positions_b"
         raise UserError(f"recording.{key} is not set. Add recording.{key}=FILE")
     named = [(settings.positions, settings.spikes), (settings.positions_b, settings.spikes_b)]
-    parts = [_read(Path(p).expanduser(), s or p, settings) for p, s in named if p is not None]
+    parts = [
+        _read(Path(p).expanduser(), s or p, own)
+        for (p, s), own in zip(named, (settings, settings.second()), strict=True)
+        if p is not None
+    ]
     boxes = np.array([box for _, _, box in parts])
     if len(parts) == 2:
         _check_comparable(boxes, *(set(spikes) for _, spikes, _ in parts))
@@ -44,15 +48,17 @@ def load_recording(settings: RecordingSettings) -> tuple[Recording, dict[str, fl
                 positions.time,
                 positions.xy,
                 spikes=trains,
-                heading=positions.heading,
+                heading=_heading(positions),
                 objects=positions.objects,
-                min_speed=settings.min_speed,
+                min_speed=settings.min_speed or 0.0,
                 bin_size=counts.get("bin_size", settings.bin_size),
-                smoothing=settings.smoothing,
+                smoothing=2.0 if settings.smoothing is None else settings.smoothing,
                 bounds=(corners.min(axis=0), corners.max(axis=0)),
             )
         except ValueError as error:
             raise UserError(f"{error}. Check recording.min_speed and bin_size") from None
+        dropped |= positions.dropped
+        dropped["lost_samples"] -= dropped.get("unlikely_poses", 0)
         dropped["repeated_spikes"] = sum(map(len, saved)) - sum(map(len, trains))
         counts |= {prefix + name: value for name, value in _counts(session, dropped).items()}
         sessions.append({LAYER: replace(session, names=names)})
@@ -79,14 +85,24 @@ def read_track(path: Path, settings: PositionSettings) -> tuple[Positions, Track
 
 def _read(
     path: Path, pattern: str, settings: RecordingSettings
-) -> tuple[Positions, Spikes, Floats]:
+) -> tuple[Positions, Trains, Floats]:
     positions, track = read_track(path, settings)
-    spikes = read_spikes(pattern, path, settings)
+    found = read_spikes(pattern, path, settings)
+    spikes = found.trains
+    for reason, count in found.dropped.items():
+        positions.dropped[reason] = positions.dropped.get(reason, 0) + count
     _check_clocks(track.time, spikes, pattern, stated=settings.spike_time_unit is not None)
     return positions, spikes, np.stack([track.positions.min(axis=0), track.positions.max(axis=0)])
 
 
-def _check_clocks(time: Floats, spikes: Spikes, pattern: str, stated: bool) -> None:
+def _heading(positions: Positions) -> Floats | None:
+    if positions.behind is None:
+        return positions.heading
+    dx, dy = (positions.xy - positions.behind).T
+    return np.where((dx != 0) | (dy != 0), np.arctan2(dy, dx), np.nan)
+
+
+def _check_clocks(time: Floats, spikes: Trains, pattern: str, stated: bool) -> None:
     times = np.concatenate(list(spikes.values()))
     times = times[np.isfinite(times)]
     if not len(times):
@@ -99,6 +115,8 @@ def _check_clocks(time: Floats, spikes: Spikes, pattern: str, stated: bool) -> N
     cut_short = len(times) >= 100 and idle > max(0.1 * np.ptp(time), 10 * pause)
     if 300 < np.ptp(times) / np.ptp(time) < 3000:
         fix = "They look like milliseconds: add recording.spike_time_unit=ms"
+    elif np.ptp(times) >= 3000 * np.ptp(time) and not (times % 1).any():
+        fix = "If they are sample numbers, add recording.sample_rate=HZ, or else spike_time_unit=us"
     elif inside == 0 or (squeezed and not stated):
         fix = "Put both on one clock, and state recording.time_unit and spike_time_unit"
     elif (inside < 0.5 or cut_short) and not stated:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
+from typing_extensions import Self
 
 from cogmaps.settings import Seed, Settings
 
@@ -23,7 +24,13 @@ class PositionSettings(Settings):
     object_x: str | None = None
     object_y: str | None = None
     time_unit: TimeUnit | None = None
+    frame_rate: PositiveFloat | None = None
+    head_direction_unit: Literal["deg", "rad"] | None = None
+    body_part: str | None = None
+    body_part_behind: str | None = None
+    min_likelihood: Annotated[float, Field(ge=0, le=1)] = 0.6
     encoding: str = "utf-8"
+    as_saved: bool = False  # no row is stray, no length is converted, and two axes are taken
 
 
 class RecordingSettings(PositionSettings):
@@ -32,13 +39,36 @@ class RecordingSettings(PositionSettings):
     spikes: str | None
     positions_b: str | None
     spikes_b: str | None
+    activity: str | None
+    activity_b: str | None
+    maps: str | None
+    maps_b: str | None
+    signal: Literal["spikes", "calcium", "rates"] | None
+    time_file: str | None
+    time_file_b: str | None
     unit: str
+    tetrode: str | None
     spike_time: str
     spike_time_unit: TimeUnit | None
+    sample_rate: PositiveFloat | None
+    activity_variable: str | None
+    activity_time: str
+    activity_time_unit: TimeUnit | None
+    activity_frame_rate: PositiveFloat | None
+    activity_time_file: str | None
+    activity_time_file_b: str | None
+    maps_variable: str | None
+    maps_variable_b: str | None
     bounds: tuple[tuple[float, float], tuple[float, float]] | None
     bin_size: PositiveFloat | None
-    smoothing: Annotated[float, Field(ge=0, le=50)]
-    min_speed: NonNegativeFloat
+    smoothing: Annotated[float, Field(ge=0, le=50)] | None
+    min_speed: NonNegativeFloat | None
+
+    def second(self) -> Self:
+        """The settings that read the second recording: each `_b` takes its namesake's place."""
+        own = {key.removesuffix("_b"): value for key, value in self if key.endswith("_b")}
+        own["maps_variable"] = self.maps_variable_b or self.maps_variable
+        return self.model_copy(update=own)
 
 
 class RecordingConfig(Settings):

@@ -10,6 +10,9 @@ file: # names of its columns or variables, as for a recording
   "y": "y"
   xy: null
   time_unit: null
+  frame_rate: null # in Hz, if the file holds no times
+  body_part: null # of DeepLabCut or SLEAP
+  min_likelihood: 0.6
   encoding: utf-8
 outline: rectangle
 size: [2.2, 2.2]

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import yaml
 
+from cogmaps.building import build_world
 from cogmaps.cli import main
 from cogmaps.comparing.runs import read_run
 from cogmaps.configuring import new_config
@@ -61,3 +63,50 @@ def test_a_run_with_the_return_penalty_goes_on_without_it_and_says_so(stored, ca
     np.testing.assert_allclose(now["prediction_loss"][:5], then["prediction_loss"][:5], rtol=1e-3)
     assert now["return_penalty"].isna().tolist() == [False] * 4 + [True] * 4
     assert now["g_penalty"].notna().all()
+
+
+@pytest.fixture
+def stored_world(root):
+    """The world of a run in format 1 whose copied file has this text."""
+
+    def stored_world(name, text, **settings):
+        shutil.copytree(root / "tests" / "fixtures" / "run_format_1", "run")
+        Path("run/inputs", name).write_text(text)
+        config = yaml.safe_load(Path("run/config.yaml").read_text())
+        config["world"] = (settings or config["world"]) | {"path": f"inputs/{name}"}
+        Path("run/config.yaml").write_text(yaml.safe_dump(config))
+        return build_world(RunFolder(Path("run")).read_config(), Path("run"))
+
+    return stored_world
+
+
+def test_a_stored_edge_table_keeps_the_names_that_it_had(stored_world):
+    text = "source,action,target,symbol\n1,left,1.0,NA\n1.0,Left,total,\ntotal,left,1,None\n"
+    graph = stored_world("edges.csv", text).largest
+    assert (graph.names, graph.actions) == (("1", "1.0", "total"), ("Left", "left"))
+    assert graph.symbols == ("NA", None, "None")
+
+
+def test_a_stored_map_keeps_the_walls_that_it_walked_on(stored_world):
+    assert stored_world("maze.txt", "XXX\nX.X\nXXX\n").largest.n_nodes == 9
+
+
+@pytest.mark.parametrize(("exact", "action"), [(False, "step"), (True, "NA")])
+def test_stored_sequences_keep_their_labels(stored_world, exact, action):
+    names = {name: name for name in ("observation", "action", "sequence")}
+    world = stored_world(
+        "s.csv",
+        "observation,action\nNone,NA\n2.0,NA\ntotal,NA\n",
+        _target_="cogmaps.recordings.sequences.Sequences",
+        **names | {"action_is": "after", "held_out": 0, "exact_labels": exact, "encoding": "utf-8"},
+    )
+    assert (world.spec.symbols, world.spec.actions) == (("2.0", "None", "total"), (action,))
+
+
+def test_a_stored_track_keeps_its_lengths_as_saved(stored_world, forage):
+    time, xy, _ = forage(60)
+    text = pd.DataFrame({"time": time, "x (cm)": xy[:, 0], "y (mm)": xy[:, 1]}).to_csv(index=False)
+    settings = to_dict(compose_config(["model=rnn_distance", "world=track", "world.path=p"]))
+    world = stored_world("p.csv", text, **settings["world"] | {"file": {"time": "time"}})
+    walks = world.sample(20, 200, np.random.default_rng(0)).truth.positions
+    assert walks[..., 1].std() > 0.5 * walks[..., 0].std()

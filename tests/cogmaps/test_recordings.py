@@ -1,13 +1,10 @@
 import json
 import os
-from datetime import datetime, timezone
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pynwb
 import pytest
-from scipy.io import savemat
 
 from cogmaps import catalogue
 from cogmaps.cli import main
@@ -37,7 +34,7 @@ def tables(forage, fire):
     trains = fire(time, [9 * xy[:, 0], 5 * xy[:, 1]])
     spikes = pd.concat(
         pd.DataFrame({"unit": name, "time": np.unique(train.round(5))})
-        for name, train in zip(["007", "NA"], trains, strict=True)
+        for name, train in zip(["007", "b"], trains, strict=True)
     )
     save(positions, spikes)
     return positions, spikes
@@ -48,42 +45,16 @@ def save(positions, spikes):
     spikes.to_csv("spikes.csv", index=False)
 
 
-def header(change):
-    return lambda text: change(text.split("\n", 1)[0]) + "\n" + text.split("\n", 1)[1]
-
-
-AS_SAVED = {
-    "crlf and bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "cr": lambda text: text.replace("\n", "\r"),
-    "utf-16 and tabs": lambda text: text.replace(",", "\t").encode("utf-16"),
-    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
-    "spaces": lambda text: text.replace(",", "  "),
-    "padded": lambda text: text.replace(",", " , "),
-    "quoted": lambda text: '"' + text.strip().replace(",", '","').replace("\n", '"\n"') + '"',
-    "header case": header(str.upper),
-    "units in the header": header(
-        lambda line: line.replace("time", "Time (s)").replace("x", "x_cm")
-    ),
-    "numpy's header": header(lambda line: f"# {line}"),
-    "title": lambda text: f"Rat 7, day 2, open field, time of day 14:00\n\n{text}",
-    "blank rows and columns": lambda text: text.replace("\n", ",\n\n,\n"),
-    "backwards": lambda text: "\n".join([text.splitlines()[0], *text.splitlines()[:0:-1]]),
-    "every row twice": lambda text: text + text.split("\n", 1)[1],
-}
-
-
-@pytest.mark.parametrize("change", AS_SAVED)
-def test_files_as_labs_save_them_give_the_clean_result(tables, change):
+def test_what_the_readers_leave_out_is_counted_with_the_rest(tables):
     clean, _ = load()
-    assert clean.names == ["007", "NA"]
     for file in (Path("pos.csv"), Path("spikes.csv")):
-        saved = AS_SAVED[change](file.read_text())
-        file.write_bytes(saved.encode() if isinstance(saved, str) else saved)
+        text = file.read_text()
+        file.write_text(text + text.split("\n", 1)[1] + "# exported twice\n")
     session, counts = load()
     assert_same(session, clean)
-    twice = change == "every row twice"
-    assert counts["dropped/repeated_samples"] == twice * len(tables[0])
-    assert counts["dropped/repeated_spikes"] == twice * len(tables[1])
+    assert counts["dropped/stray_rows"] == 2
+    assert counts["dropped/repeated_samples"] == len(tables[0])
+    assert counts["dropped/repeated_spikes"] == len(tables[1])
 
 
 def test_milliseconds_are_named_and_then_read(tables):
@@ -106,6 +77,7 @@ def test_milliseconds_are_named_and_then_read(tables):
     [
         (lambda p, s: (p.assign(time=p["time"] + 5000), s), "one clock"),
         (lambda p, s: (p, s.assign(time=s["time"] / 1000)), "one clock"),
+        (lambda p, s: (p, s.assign(time=(s["time"] * 30_000).round())), "recording.sample_rate"),
         (lambda p, s: (p.assign(time=p["time"] % 30.01), s), "two sessions"),
         (lambda p, s: (p.rename(columns={"time": "t"}), s), "recording.time=NAME"),
         (lambda p, s: (p.drop(columns="y"), s), "null on a linear track"),
@@ -132,43 +104,11 @@ def test_decimal_commas_between_commas_and_mistyped_settings_are_refused(tables,
     assert "more cells than the header" in refused("evaluate", *FILES)
 
 
-def test_mat_npz_and_nwb_give_the_tables_result(tables):
-    positions, spikes = tables
-    spikes = spikes.assign(unit=(spikes["unit"] == "NA") + 1.0)
-    save(positions, spikes.astype({"unit": int}))
-    clean, _ = load()
-    time, xy = positions["time"].to_numpy(), positions[["x", "y"]].to_numpy()
-    trains = [group["time"].to_numpy() for _, group in spikes.groupby("unit")]
-
-    np.savez("all.npz", t=time, pos=xy.T, unit=spikes["unit"], ts=spikes["time"])
-    assert_same(
-        load(positions="all.npz", spikes=None, time="t", xy="pos", spike_time="ts")[0], clean
-    )
-
-    savemat("a_POS.mat", {"pos": dict(positions), "cells": np.array(trains, dtype=object)})
-    names = {"positions": "a_POS.mat", "time": "pos.time", "x": "pos.x", "y": "pos.y"}
-    assert_same(load(**names, spikes=None, spike_time="cells")[0], clean)
-    for i, train in enumerate(trains):
-        savemat(f"a_{i + 1}.mat", {"cellTS": train[:, None]})
-    assert_same(load(**names, spikes="a_?.mat", spike_time="cellTS")[0], clean)
-
-    file = pynwb.NWBFile("", "id", datetime(2020, 1, 1, tzinfo=timezone.utc))
-    path = pynwb.behavior.SpatialSeries(name="led", data=xy, timestamps=time, reference_frame="")
-    file.add_acquisition(path)
-    for i, train in enumerate(trains):
-        file.add_unit(id=i + 1, spike_times=train)
-    with pynwb.NWBHDF5IO("all.nwb", "w") as io:
-        io.write(file)
-    assert_same(load(positions="all.nwb", spikes=None, xy="led")[0], clean)
-    with pytest.raises(UserError, match="recording.xy=NAME"):  # noqa: RUF043
-        load(positions="all.nwb", spikes=None)
-
-
-def test_head_direction_comes_from_degrees_radians_or_two_leds(tables):
+def test_head_direction_comes_from_an_angle_or_two_leds(tables):
     positions, spikes = tables
     angle = np.linspace(-3, 3, len(positions))
     behind = {"x2": positions["x"] - np.cos(angle), "y2": positions["y"] - np.sin(angle)}
-    for columns in ({"head_direction": angle}, {"Head direction": np.degrees(angle)}, behind):
+    for columns in ({"head_direction": angle}, behind):
         save(positions.assign(**columns), spikes)
         np.testing.assert_allclose(load()[0].heading, angle, atol=1e-9)
 

@@ -269,7 +269,7 @@ def test_a_table_as_people_save_it_gives_the_clean_one_s_result(content, changes
         ("observation,action\na,\nb,r\nb,l\n", "world.action_is=before"),
         ("observation\nleft\na\nA\nLEFT\n", "line 5 has the observation 'LEFT'"),
         ("observation\na\nNaN\nb\n", "line 3"),
-        ("observation\na\nb\nobservation\na\n", "line 4 has 'observation'"),
+        ("observation\na\nb\nobservation\na\n", "line 4 looks like a heading"),
         ("observation\na\n# day 2\nb\n", "looks like a heading"),
         ("trial,observation\n1,a\n1,b\n", "world.sequence=trial"),
         ("observation,sequence\na,1\nb,\n", "line 3 has no sequence"),

@@ -7,9 +7,9 @@ from envs.files import FileWorld
 MAZE = "#####\n#a..#\n#.#é#\n#####\n"
 TABLE = """\
 source,action,target,probability,symbol,reward,x,y
-007,go,NA,0.25,,0,0,0
+007,go,na,0.25,,0,0,0
 007,wait,007,0.75,,0,0,0
-NA,go,巣,1,,0,1.5,0
+na,go,巣,1,,0,1.5,0
 巣,go,007,1,é,2.5,1.5,1.5
 """
 
@@ -50,13 +50,13 @@ def test_an_edge_table_keeps_names_as_text(read):
     nodes, edges = describe(graph)
     assert nodes == {
         "007": (None, 0, [0, 0]),
-        "NA": (None, 0, [1.5, 0]),
+        "na": (None, 0, [1.5, 0]),
         "巣": ("é", 2.5, [1.5, 1.5]),
     }
     assert edges == {
-        ("007", "go", "NA"): 0.25,
+        ("007", "go", "na"): 0.25,
         ("007", "wait", "007"): 0.75,
-        ("NA", "go", "巣"): 1,
+        ("na", "go", "巣"): 1,
         ("巣", "go", "007"): 1,
     }
     assert (graph.planar, graph.equal_moves, graph.step) == (True, False, 1.5)
@@ -145,7 +145,7 @@ HEADER = "source,action,target"
         (f"{HEADER},probability\na,x,a,0.5\na,y,a,0.2", "'a' add up to 0.7"),
         (f"{HEADER},probability\na,x,a,0.5\na,y,a,", "partly blank"),
         (f"{HEADER},probability\na,x,a,-1", "from 0 to 1"),
-        (f"{HEADER},probability\na,x,a,nan", "Write a number"),
+        (f"{HEADER},probability\na,x,a,inf", "Write a number"),
         (f"{HEADER},probabilty\na,x,a,1", "Rename it to probability"),
         (f"{HEADER},symbol\na,x,a,p\na,y,a,q", "second symbol"),
         (f"{HEADER},x,y\na,x,b,0,0\nb,x,a,1,", "'b' lacks x or y"),

@@ -27,6 +27,7 @@ WRITERS = {
     "index.tsv": lambda f: TABLE.to_csv(f, header=False, sep="\t"),
     "named.csv": lambda f: NAMED.to_csv(f, index_label="image"),
     "labels last.csv": lambda f: NAMED.assign(kind="animal").to_csv(f, index=False),
+    "commas.csv": lambda f: NAMED.to_csv(f, sep=";", decimal=","),
     "excel.CSV": lambda f: NAMED.to_csv(f, sep=";", encoding="utf-8-sig", lineterminator="\r\n"),
 }
 
@@ -40,11 +41,11 @@ def test_vectors_are_read_as_people_save_them(name):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no table"),
+        ("", "it is empty"),
         ("0.5,2\n", "2 to 5,000 rows"),
-        ("0.5,2\n3,\n", "row 2, column 2 holds ''"),
-        ("0.5,2\n3,4,5\n", "as many columns"),
-        ("0,5;1,5\n2,5;3,5\n", "have commas"),
+        ("0.5,2\n3,\n", "line 2 has no column 2"),
+        ("0.5,2\n3,4,5\n", "line 2 has more cells"),
+        ("a,0.5,1\nb,2,3\nTotal,2.5,4\n", "line 3 looks like"),
         ("0.5,2\n3,inf\n", "vector 2 is not finite"),
         ("0.5,0\n3,4\n0.5,-0.0\n", "vectors 1 and 3 are the same"),
         ("0,1,2\n1,5,3\n2,0,1\n", "could be a header"),
