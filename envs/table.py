@@ -50,7 +50,8 @@ class Table(Variables):
             if any(own == name or is_called(own, name) for name in labels)
         ]
         start = sum(len(line) + 1 for line in top[:n_above])
-        body = text[start - 1 :] if start else "\n" + text
+        end = len(text) - text.endswith("\n")
+        body = text[start - 1 : end] if start else "\n" + text[:end]
         heading = top[n_above - 1] if self.has_header else None
         self.cells = self._parse(*self._without_strays(body, n_above + 1, heading))
         if not exact and self._ends_in_sums():
@@ -70,7 +71,7 @@ class Table(Variables):
         for i in self._as_text:
             is_filled = is_filled | (self._labels(i) != "")
         if not is_filled.all():
-            self.cells = self.cells[is_filled]
+            self.cells = self.cells.iloc[np.flatnonzero(is_filled)]
 
     def refuse_strays(self) -> None:
         """For a world, whose labels may be any words, and which has no count of dropped rows."""
@@ -115,6 +116,7 @@ class Table(Variables):
         kinds = [
             r"#+[ \t][^\n]*",
             RULE,
+            r"```\w*",
             rf'[ "{mark}]*(?P<word>{SUMMARY}):?[ "]*{mark}[^\n]*',
             *([re.escape(heading)] if heading else []),
         ]
@@ -122,7 +124,8 @@ class Table(Variables):
             word = rf'[^\s"{mark}]+'
             kinds.append(rf'(?P<q>"?)(?:#[^\n"{mark}]*|{word}(?: +{word}){{2,}})(?P=q)[ {mark}]*')
         stray = "" if self.exact else f"|(?P<stray>{'|'.join(kinds)})"
-        found = list(re.finditer(rf"\n(?: *{stray})(?=\n|\Z)", body, re.IGNORECASE))
+        usual = rf"[-\w.]*\d{mark}"  # passing over these at once saves most of the time
+        found = list(re.finditer(rf"\n(?!{usual})(?: *{stray})(?=\n|\Z)", body, re.IGNORECASE))
         words = Counter((match.groupdict().get("word") or "").lower() for match in found)
 
         lines = np.arange(first, first + body.count("\n"))
@@ -150,11 +153,11 @@ class Table(Variables):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 cells = pd.read_csv(
-                    io.BytesIO((spare + body + "\n").encode()),
+                    io.BytesIO(f"{spare}{body}\n".encode()),
                     sep=r"\s+" if self.separator == " " else self.separator,
                     decimal="," if has_commas else ".",
                     header=None,
-                    dtype=dict.fromkeys(self._as_text, str),
+                    dtype=dict.fromkeys(self._as_text, object),
                     keep_default_na=False,
                     na_values=missing | {width: [""]},
                     skip_blank_lines=False,
@@ -199,6 +202,7 @@ def check_spelling(labels: pd.Series, fix: str = f"{KEEP_ALL} if they are differ
     """
     first = labels[~labels.duplicated()].astype(str)
     plain = first.str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
+    plain = plain.str.replace(r"(?<=\w)\.$", "", regex=True)
     plain = plain.where(plain.str.len() < 2, plain.str.casefold())
     for k in np.flatnonzero(plain.duplicated())[:1]:
         earlier = first[plain == plain.iloc[k]].iloc[0]

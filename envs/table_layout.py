@@ -24,7 +24,7 @@ class Layout(NamedTuple):
 def find_layout(lines: list[str], expected: Sequence[str]) -> Layout:
     """The header is the line that names the most, or else the one above the first numbers."""
     rows = [line for line in lines if re.search(r"\d", line) and not line.startswith("#")]
-    usual = next((mark for mark in "\t;|," if rows and mark in rows[-1]), " ")
+    usual = next((mark for mark in "\t;|, " if rows and mark in rows[-1].strip(" ")), ",")
     words = [name for name in expected if not name.isdecimal()]
 
     def merit(i: int) -> tuple[int, bool, bool, int]:
@@ -70,10 +70,11 @@ def _by_numbers(lines: list[str], separator: str) -> Layout | None:
         return None
     if _is_numbered_header(rows[first], rows[first + 1 :]):
         return Layout(rows[first], separator, filled[first] + 1)
-    # Anything narrower is a title. R leaves out the heading of its row names.
-    if first and len(rows[first - 1]) >= len(rows[first]) - (len(rows[first]) > 2):
-        return Layout(rows[first - 1], separator, filled[first - 1] + 1)
-    width = len(rows[first]) - all(not row[-1] for row in rows[first:])  # or a closing separator
+    # A title is narrower, or has only empty cells after it. R gives its row names no heading.
+    above, width = rows[first - 1] if first else [], len(rows[first])
+    if above and len(above) >= width - 1 and (width == 1 or any(above[1:])):
+        return Layout(above, separator, filled[first - 1] + 1)
+    width -= all(not row[-1] for row in rows[first:])  # or a closing separator
     return Layout([str(i + 1) for i in range(width)], separator, filled[first], has_header=False)
 
 

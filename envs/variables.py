@@ -4,6 +4,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ WITH_UNIT = re.compile(
     r"(.+?)(?:\s*[(\[](.*)[)\]]|[_ ](s|sec|ms|us|cm|mm|m|px|deg|degrees|rad|radians))"
 )
 
-Numbers = NDArray[np.float64]
+Numbers = NDArray[np.floating[Any]]
 
 
 class Variables(ABC):

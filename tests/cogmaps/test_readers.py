@@ -146,7 +146,7 @@ def test_stated_lengths_come_in_one_unit_and_a_row_of_sums_is_counted():
         positions(csv(table.rename(columns={"y_mm": "y (pixels)"})))
 
 
-@pytest.mark.parametrize("lost", [None, -1, 999, -9999])
+@pytest.mark.parametrize("lost", [None, -1, 999, -999.9])
 @pytest.mark.parametrize("turn", [2 * np.pi, 360])
 def test_head_direction_in_either_unit_with_lost_frames(turn, lost):
     saved, angles = (TURNS * turn / (2 * np.pi)) % turn, TURNS.copy()
@@ -346,6 +346,10 @@ def test_activity_from_a_table_leaves_out_what_is_no_unit():
     with refusal("activity_time=t"):
         activity(csv(units.assign(t=TIME)))
     assert not activity("f.csv", activity_time="t").unit_known
+    assert_traces(activity("f.csv", time="t"), names="abc", values=values)
+    assert activity(csv("cell 1\n0.5\n2\n")).names == ["cell 1"]
+    with refusal("column 3 has no name"):
+        activity(csv("time,a,\n0,1,0.5\n"))
     with refusal("a column of its own"):
         activity(csv("time,unit,value\n0,1,0.5\n"))
 

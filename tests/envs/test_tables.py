@@ -58,7 +58,16 @@ def test_a_table_as_people_save_it_gives_the_clean_result(change):
 
 @pytest.mark.parametrize(
     "row",
-    ["Total,3", "7 Total,1", '"Mean","1.2"', "# day 2", "#end", "Exported by Plexon,", "unit,time"],
+    [
+        "Total,3",
+        "7 Total,1",
+        '"Mean","1.2"',
+        "# day 2",
+        "#end",
+        "```",
+        "Exported by Plexon,",
+        "unit,time",
+    ],
 )
 def test_a_stray_row_is_skipped_and_its_line_is_kept(row):
     assert read(f"{CLEAN}\n{row}\nb,3") == (["007", "7", "é", "b"], [0.5, 1.25, 2, 3], [6])
@@ -82,6 +91,7 @@ def test_labels_and_numbers_are_missing_alike(missing):
         ("0.5 1\nNaN NaN\n2 3\n", "1 2", 3),
         ("My rat\n0.5,1,2,\n2,3,4,\n", "1 2 3", 2),
         ("Rat 7, day 2\nt,a,b\n0.5,1,2\n", "t a b", 1),
+        ("My rat,,\n0.5,1,2\n", "1 2 3", 1),
         (",0,1\n0,0.5,1\n", "0 1", 1),
         ("t,3,12\n0,0.5,1\n", "t 3 12", 1),
         ("3,12,15,40\n0,0.5,1,1\n", "3 12 15 40", 1),

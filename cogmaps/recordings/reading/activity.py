@@ -57,6 +57,9 @@ def read_activity(
         else:
             source = open_source(path, settings, [clock.name, settings.time, *FRAMES])
         own = clock.own_variable(source)
+        if own is None and not (settings.time.isdecimal() or settings.frame_rate):
+            own = source.find(settings.time)  # a lab gives its clocks one name
+            clock = replace(clock, name=own) if own and not clock.file else clock
         if own and isinstance(source, Table):
             source.drop_empty_rows()
         files = [Path(f).expanduser() for f in (settings.positions, settings.positions_b) if f]
@@ -97,16 +100,19 @@ def _columns(
 ) -> tuple[Floats, list[str]]:
     if table.find(unit):
         raise UnreadableError(f"it has a column {unit!r}. Give each unit a column of its own")
+    for i, own in list(enumerate(table.header))[1:]:  # the first may be an index
+        if not own and table.cells[i].notna().any():
+            raise UnreadableError(f"column {i + 1} has no name. Name it, or remove it")
     check_unit_count(len(table.names) - len(others) - 1)
     columns: dict[str, Floats] = {}
     for own in table.names:
         if own in others or INDEX.fullmatch(own.replace(" ", "_")) or INDEX.fullmatch(own):
             continue
         values = table.numbers(own)
-        if len(values) >= MIN_FRAMES and (np.diff(values) > 0).all():  # no cell only ever rises
+        if _only_rises(values):
             if not has_clock and not is_row_count(values):
                 raise UnreadableError(
-                    f"column {own} rises on every row, like a clock. Add "
+                    f"column {own} only ever rises, like a clock. Add "
                     f"recording.activity_time={own}, or remove the column"
                 )
         elif columns.setdefault(as_label(own, ()), values) is not values:
@@ -138,9 +144,15 @@ def _matrix(
         raise UnreadableError(f"{shape}, so either axis could be time. {fix}")
     values = values if rows == (n_frames or max(rows, columns)) else values.T
     check_unit_count(values.shape[1])
-    if len(values) >= MIN_FRAMES and (np.diff(values[:, 0]) > 0).all():
+    if _only_rises(values[:, 0]):
         raise UnreadableError(f"the first unit of {own} only ever rises, like a clock. Remove it")
     return values
+
+
+def _only_rises(values: Floats) -> bool:
+    """As a clock or a counter does, and no cell."""
+    steps = np.diff(values)
+    return len(values) >= MIN_FRAMES and not (steps < 0).any() and bool((steps > 0).mean() > 0.5)
 
 
 def _unmatched(what: str, n_frames: int, has_no_clock: bool) -> UnreadableError:

@@ -26,10 +26,10 @@ def placeholders(angles: Floats) -> Bools:
     values, counts = np.unique(angles[np.isfinite(angles)], return_counts=True)
     if len(values) < 3:
         return np.zeros(len(angles), dtype=bool)
-    # A whole number that lies further from the rest than half a turn, or than they spread.
+    # A number that lies further from the rest than half a turn, or than they spread.
     rest = values[2:-2] if len(values) > 20 else values
     reach = min(180, max(np.ptp(rest), TURN))
-    is_lost = (values % 1 == 0) & ((values < rest[0] - reach) | (values > rest[-1] + reach))
+    is_lost = (values < rest[0] - reach) | (values > rest[-1] + reach)
     others = ~is_lost & (values != -1)
     if values[others].min(initial=0) >= 0 or counts[values == -1].sum() > 5 * counts[others].max():
         is_lost |= values == -1
@@ -38,8 +38,11 @@ def placeholders(angles: Floats) -> Bools:
 
 def _evident_unit(angles: Floats) -> str | None:
     """No animal turns less than 7 degrees in a session, or a whole turn between two frames."""
-    if not (abs(angles) > TURN).any():
+    is_large = abs(angles[np.isfinite(angles)]) > TURN
+    if not is_large.any():
         return "rad"
+    if is_large.mean() < 0.5:  # radians with wild values, perhaps
+        return None
     steps = abs(np.diff(angles))
     wraps = np.nanmax(angles) - np.nanmin(angles) <= 361 and (steps > 180).any()
     return "deg" if wraps or (steps > TURN).sum() > 0.01 * np.isfinite(steps).sum() else None
