@@ -55,7 +55,7 @@ def _table(file: Path) -> Vectors:
     table.drop_empty_rows()
     columns = [i for i in range(len(table.header)) if _has_numbers(table.cells[i])]
     table.rename([f"column {i + 1}" for i in range(len(table.header))])
-    vectors = np.array([table.numbers(table.names[i]) for i in columns]).T
+    vectors = np.array([table.numbers(table.names[i]) for i in columns], float).T
     if len(columns) > 1 and _is_index(vectors[:, 0], vectors):
         vectors, columns = vectors[:, 1:], columns[1:]
     for row, k in np.argwhere(np.isnan(vectors))[:1]:
