@@ -38,7 +38,7 @@ class Floor(NamedTuple):
         return cls(passes, tuple(bins.T))
 
     def is_open(self) -> bool:
-        """Whether there is room to run in any direction, as a track or a maze of corridors lacks."""
+        """Whether there is room to run in any direction, which corridors lack."""
         radius = OPEN_WIDTH * max(self.passes.shape) / 2
         reach = int(radius)
         disc = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= radius

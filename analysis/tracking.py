@@ -95,7 +95,7 @@ def clean_track(time: ArrayLike, positions: ArrayLike, min_speed: float | None =
 
 
 def owned_time(time: Floats) -> tuple[Floats, Floats]:
-    """From when and until when each sample stands: halfway to its neighbours, but not into a gap."""
+    """When each sample starts and stops: halfway to its neighbours, but not into a gap."""
     intervals, bridged = np.diff(time), ~_gaps(time)
     usual = np.median(intervals)
     reach = np.pad(np.where(bridged, intervals, usual), 1, constant_values=usual) / 2

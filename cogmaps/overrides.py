@@ -17,6 +17,7 @@ from yaml import YAMLError
 
 from cogmaps import catalogue
 from cogmaps.errors import UserError, install, suggest
+from cogmaps.recordings.settings import FILES
 
 GROUPS = ("experiment", "model", "world", "trainer", "logger", "probe", "sweep")
 EXTRAS = {
@@ -25,11 +26,14 @@ EXTRAS = {
     "submitit_slurm": "slurm",
     "optuna": "optuna",
 }
+RECORDING_PAIRS = (*FILES, "maps_variable", "time_file", "activity_time_file")
 # Their values are file or node names, which may hold anything that Hydra's grammar reserves.
 VERBATIM = (
     *("run_dir", "resume", "run", "out", "hydra.sweep.dir"),
     *("world.path", "world.vectors", "world.start"),
-    *(f"recording.{name}" for name in ("positions", "spikes", "positions_b", "spikes_b")),
+    *(f"recording.{name}{b}" for name in RECORDING_PAIRS for b in ("", "_b")),
+    *(f"recording.{name}" for name in ("activity_time", "activity_variable", "tetrode")),
+    *("recording.body_part", "recording.body_part_behind", "world.file.body_part"),
     *(f"recording.{name}" for name in ("time", "x", "y", "xy", "x2", "y2", "unit", "spike_time")),
     *(f"recording.{name}" for name in ("head_direction", "object_x", "object_y")),
     *(f"world.file.{name}" for name in ("time", "x", "y", "xy")),

@@ -24,4 +24,6 @@ def print_summary(evaluation: "Evaluation | None") -> None:
     if not judged and not headlines and "type" in evaluation.cells:
         for kind, count in evaluation.cells["type"].value_counts().items():
             print(f"{kind!s:<32}{count:>10}")
+    for note in evaluation.notes:
+        print(f"note: {note}")
     print(f"report: {evaluation.report}")

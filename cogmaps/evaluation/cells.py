@@ -136,11 +136,11 @@ class Cells(SessionProbe):
             f"grids_{layer}",
             f"Grid cells in {layer}",
             f"Grid cells: {' and '.join(counts)} units. A grid cell has a stable map that "
-            "fits a triangular lattice, and most of the fields that the lattice predicts. Its score "
-            f"({self.grid_method.replace('_', ' ')}) is shown as measured, so a stretched lattice's "
-            f"may lie under the line at {GRID_SCORE}. The score alone is no evidence: three fields "
-            "can pass it. Examples are evenly spaced in rank among the grid cells, or are the best "
-            "scores where there is none.",
+            "fits a triangular lattice, and most of the fields that the lattice predicts. Its "
+            f"score ({self.grid_method.replace('_', ' ')}) is shown as measured, so that of a "
+            f"stretched lattice may lie under the line at {GRID_SCORE}. The score alone is no "
+            "evidence: three fields can pass it. Examples are evenly spaced in rank among the grid "
+            "cells, or are the best scores where there is none.",
             figures.grid_evidence(
                 {
                     name: grid_examples(tables[name], f.maps[layer])

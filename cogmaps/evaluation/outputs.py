@@ -26,6 +26,7 @@ class Evaluation:
     cells: pd.DataFrame
     figures: list[Path]
     report: Path
+    notes: Sequence[str] = ()
 
 
 def write_outputs(
@@ -65,7 +66,7 @@ def write_outputs(
         }
     )
     paths = [out / name for name in figures]
-    return Evaluation(metrics, verdicts, cells, paths, out / "report.html")
+    return Evaluation(metrics, verdicts, cells, paths, out / "report.html", preface.notes)
 
 
 def _plain(value: float) -> float | None:

@@ -101,9 +101,9 @@ class Population(SessionProbe):
             yield Panel(
                 f"population_{layer}",
                 f"The population code of {layer}",
-                "Left: position decoded in held-out blocks of time, given a time series. Middle: how unlike the "
-                "population's activity is between places, sorted by position. Right: the share of "
-                "the maps' variance on each principal component.",
+                "Left: position decoded in held-out blocks of time, given a time series. Middle: "
+                "how unlike the population's activity is between places, sorted by position. "
+                "Right: the share of the maps' variance on each principal component.",
                 population_figures.population(*own.details[layer]),
                 shows=tuple(name for name in own.metrics if name.startswith(f"{layer}/")),
             )

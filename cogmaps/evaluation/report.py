@@ -35,6 +35,7 @@ class Preface:
     code: Mapping[str, Any]  # versions and git_commit
     config_text: str
     subject: str  # the heading of its own metrics
+    notes: Sequence[str]  # what a reader must know before any number
     experiment: ExperimentSettings | None = None  # an animal makes no claims
 
 

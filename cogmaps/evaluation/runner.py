@@ -10,7 +10,7 @@ from cogmaps.building import build_model
 from cogmaps.curves import read_curves
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.outputs import Evaluation, write_outputs
-from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes
+from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes, skipped_probes
 from cogmaps.evaluation.report import Preface
 from cogmaps.loading import Run
 from cogmaps.modeling import ArenaModel, Model
@@ -44,20 +44,21 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     untrained = build_model(run.config, run.world)  # the same seed: the weights before training
     untrained.schedule(max(run.step - 1, 0))  # or a memory that ramps up would be switched off
     values: dict[str, float] = {"step": run.step}
-    found: list[Findings] = []
+    found: dict[str, Findings] = {}
     panels: list[Panel] = []
     for name, probe in build_probes(run.config.probe).items():
         own = measure(name, probe, run.model, run)
         control = measure(name, probe, untrained, run) if probe.has_untrained_control else None
         values |= _named(own, control)
-        found.append(own)
+        found[name] = own
         panels += probe.draw(own, control)
     curves = read_curves(run.folder.curves_file).set_index("step").loc[: run.step]
     if not curves.empty:
         caption = "Each point is one training batch."
         panels.append(Panel("training", "Training", caption, training_curves(curves)))
 
-    evaluation = write_outputs(out, values, found, panels, _preface(run), run.config.expect)
+    preface = _preface(run, skipped_probes(found))
+    evaluation = write_outputs(out, values, [*found.values()], panels, preface, run.config.expect)
     tracker.log_evaluation(evaluation.metrics, evaluation.cells, evaluation.figures)
     return evaluation
 
@@ -80,7 +81,7 @@ def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
         return probe.measure(recording)
 
 
-def _preface(run: Run) -> Preface:
+def _preface(run: Run, notes: list[str]) -> Preface:
     config, record, world = run.config, run.folder.read_record(), run.world
     name = run.folder.path.resolve().name
     n_parameters = sum(parameter.numel() for parameter in run.model.parameters())
@@ -103,4 +104,4 @@ def _preface(run: Run) -> Preface:
         "initial weights and the trained one's scheduled rates, on the same walks.",
     }
     title = config.experiment.name or name
-    return Preface(title, facts, record, dump_config(config), "trained", config.experiment)
+    return Preface(title, facts, record, dump_config(config), "trained", notes, config.experiment)

@@ -1,68 +1,54 @@
-"""From an animal's files to a Recording, refusing what could be misread."""
+"""From an animal's files to a Recording, with counts of what was used and left out."""
 
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from analysis.rate_maps import Floats
-from analysis.session import Session, arena_session
-from analysis.tracking import Track, clean_track
+from analysis.session import Session, arena_session, map_session
+from analysis.tracking import Track, clean_track, heading_from
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.recordings.reading import Positions, Trains, read_positions, read_spikes
+from cogmaps.recordings import checks
+from cogmaps.recordings.reading import (
+    Positions,
+    Trains,
+    read_activity,
+    read_maps,
+    read_positions,
+    read_spikes,
+)
 from cogmaps.recordings.settings import PositionSettings, RecordingSettings
 
 LAYER = "neurons"
 MIN_SAMPLES = 100
+REFRACTORY = 0.002  # seconds
+
+Counts = dict[str, float]
 
 
-def load_recording(settings: RecordingSettings) -> tuple[Recording, dict[str, float]]:
+@dataclass
+class _Visit:
+    """One recording as it was read."""
+
+    positions: Positions
+    box: Floats  # (lowest or highest, axis) of the cleaned path
+    units: dict[str, Floats]  # spike times, or a value for each frame
+    frame_times: Floats | None
+    dropped: Counter[str]
+
+
+def load_recording(settings: RecordingSettings) -> tuple[Recording, Counts]:
     """One session or two, and counts of what was used and dropped. The second's start with `b/`."""
-    if settings.positions is None or (settings.spikes_b and not settings.positions_b):
-        key = "positions" if settings.positions is None else "positions_b"
-        raise UserError(f"recording.{key} is not set. Add recording.{key}=FILE")
-    named = [(settings.positions, settings.spikes), (settings.positions_b, settings.spikes_b)]
-    parts = [
-        _read(Path(p).expanduser(), s or p, own)
-        for (p, s), own in zip(named, (settings, settings.second()), strict=True)
-        if p is not None
-    ]
-    boxes = np.array([box for _, _, box in parts])
-    if len(parts) == 2:
-        _check_comparable(boxes, *(set(spikes) for _, spikes, _ in parts))
-    # A unit that is missing from one recording was silent in it.
-    names = list(dict.fromkeys(name for _, spikes, _ in parts for name in spikes))
-
-    corners = np.concatenate(boxes)
-    if settings.bounds:
-        corners = np.concatenate([corners, np.array(settings.bounds)[:, : corners.shape[1]]])
-
-    sessions: list[dict[str, Session]] = []
-    counts: dict[str, float] = {}
-    for prefix, (positions, spikes, _) in zip(("", "b/"), parts, strict=False):
-        saved = [times[np.isfinite(times)] for times in (spikes.get(n, np.empty(0)) for n in names)]
-        trains = [np.unique(times) for times in saved]
-        try:
-            session, dropped = arena_session(
-                positions.time,
-                positions.xy,
-                spikes=trains,
-                heading=_heading(positions),
-                objects=positions.objects,
-                min_speed=settings.min_speed or 0.0,
-                bin_size=counts.get("bin_size", settings.bin_size),
-                smoothing=2.0 if settings.smoothing is None else settings.smoothing,
-                bounds=(corners.min(axis=0), corners.max(axis=0)),
-            )
-        except ValueError as error:
-            raise UserError(f"{error}. Check recording.min_speed and bin_size") from None
-        dropped |= positions.dropped
-        dropped["lost_samples"] -= dropped.get("unlikely_poses", 0)
-        dropped["repeated_spikes"] = sum(map(len, saved)) - sum(map(len, trains))
+    each = settings.each_recording()
+    made = _of_maps(each) if settings.maps else _of_paths(each)
+    counts: Counts = {}
+    for prefix, (session, dropped) in zip(("", "b/"), made, strict=False):
         counts |= {prefix + name: value for name, value in _counts(session, dropped).items()}
-        sessions.append({LAYER: replace(session, names=names)})
-    return Recording(sessions=sessions), counts
+    return Recording(sessions=[{LAYER: session} for session, _ in made]), counts
 
 
 def read_track(path: Path, settings: PositionSettings) -> tuple[Positions, Track]:
@@ -74,84 +60,121 @@ def read_track(path: Path, settings: PositionSettings) -> tuple[Positions, Track
         track = clean_track(positions.time, positions.xy)
     except ValueError as error:
         raise UserError(f"{path}: {error}") from None
-    interval = np.median(np.diff(track.time))
-    if interval >= 1 and not positions.unit_known:
-        raise UserError(
-            f"{path}: samples are {interval:g} apart, so time may not be in seconds. "
-            f"State its unit, as in {settings.section}.time_unit=ms"
-        )
+    checks.check_seconds(track.time, positions.unit_known, path, f"{settings.section}.time_unit")
     return positions, track
 
 
-def _read(
-    path: Path, pattern: str, settings: RecordingSettings
-) -> tuple[Positions, Trains, Floats]:
+def _of_maps(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]]:
+    sets = [read_maps(Path(own.maps or "").expanduser(), own) for own in each]
+    if len({maps.values.shape[1:] for maps in sets}) > 1:
+        shapes = " and ".join(str(maps.values.shape[1:]) for maps in sets)
+        raise UserError(f"the two sets of maps have the shapes {shapes}. Give both the same bins")
+    names, made = _names([maps.names for maps in sets], may_be_silent=False), []
+    for maps, own in zip(sets, each, strict=True):
+        rates = dict(zip(maps.names, maps.values, strict=True))
+        try:
+            session = map_session([rates[name] for name in names], own.bin_size or 1, own.smoothing)
+        except ValueError as error:
+            raise UserError(f"{own.maps}: {error}") from None
+        dropped = Counter(unmatched_units=len(maps.names) - len(names))
+        made.append((replace(session, names=names), dropped))
+    return made
+
+
+def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]]:
+    settings, visits = each[0], list(map(_read, each))
+    names = _names([list(visit.units) for visit in visits], may_be_silent=not settings.activity)
+    if len({visit.box.shape for visit in visits}) > 1:
+        raise UserError("one path has two axes, and the other one. Give both the same")
+    corners = np.concatenate([visit.box for visit in visits])
+    if len(visits) == 2:
+        checks.check_same_arena(corners.reshape(2, 2, -1))
+    if settings.bounds:
+        corners = np.concatenate([corners, np.array(settings.bounds)[:, : corners.shape[1]]])
+
+    made = []
+    shared: dict[str, Any] = {"signal": settings.signal, "bin_size": settings.bin_size}
+    for visit, own in zip(visits, each, strict=True):
+        positions, dropped = visit.positions, visit.dropped
+        units = [visit.units.get(name, np.empty(0)) for name in names]
+        given: dict[str, Any] = {"spikes": units}
+        if settings.activity:
+            given = {"activity": np.transpose(units), "activity_time": visit.frame_times}
+            dropped["unmatched_units"] = len(visit.units) - len(names)
+        heading = positions.heading
+        if positions.behind is not None:
+            heading = heading_from(positions.xy, positions.behind)
+            both = np.isfinite(positions.xy + positions.behind).all(axis=1)
+            dropped["placeholder_headings"] += int((both & np.isnan(heading)).sum())
+        try:
+            session, more = arena_session(
+                positions.time,
+                positions.xy,
+                **given | shared,
+                heading=heading,
+                objects=positions.objects,
+                min_speed=settings.min_speed,
+                smoothing=settings.smoothing,
+                bounds=(corners.min(axis=0), corners.max(axis=0)),
+            )
+        except ValueError as error:
+            raise UserError(f"{own.activity or own.positions}: {error}") from None
+        dropped.update(more)
+        dropped["lost_samples"] -= dropped["unlikely_poses"]
+        shared = {"signal": session.signal, "bin_size": session.space.bin_size}
+        made.append((replace(session, names=names), dropped))
+    return made
+
+
+def _read(settings: RecordingSettings) -> _Visit:
+    path = Path(settings.positions or "").expanduser()
     positions, track = read_track(path, settings)
-    found = read_spikes(pattern, path, settings)
-    spikes = found.trains
-    for reason, count in found.dropped.items():
-        positions.dropped[reason] = positions.dropped.get(reason, 0) + count
-    _check_clocks(track.time, spikes, pattern, stated=settings.spike_time_unit is not None)
-    return positions, spikes, np.stack([track.positions.min(axis=0), track.positions.max(axis=0)])
+    box = np.stack([track.positions.min(axis=0), track.positions.max(axis=0)])
+    dropped = Counter(positions.dropped)
+    if settings.activity:
+        file = settings.activity
+        activity = read_activity(Path(file).expanduser(), settings, len(positions.time))
+        if (time := activity.time) is not None:
+            checks.check_seconds(time, activity.unit_known, file, "recording.activity_time_unit")
+            checks.check_activity_clock(track.time, time, file, bool(settings.activity_time_unit))
+        dropped.update(activity.dropped)
+        has_values = np.isfinite(activity.values).any(axis=0)
+        dropped["empty_units"] = int((~has_values).sum())
+        traces = zip(activity.names, activity.values.T, has_values, strict=True)
+        return _Visit(positions, box, {k: x for k, x, kept in traces if kept}, time, dropped)
+    pattern = settings.spikes or str(path)
+    spikes = read_spikes(pattern, path, settings)
+    checks.check_spike_clock(track.time, spikes.trains, pattern, bool(settings.spike_time_unit))
+    saved = {name: times[np.isfinite(times)] for name, times in spikes.trains.items()}
+    trains = saved if _are_binned(saved) else {k: np.unique(times) for k, times in saved.items()}
+    dropped.update(spikes.dropped)
+    dropped["repeated_spikes"] = sum(len(saved[name]) - len(trains[name]) for name in saved)
+    return _Visit(positions, box, trains, None, dropped)
 
 
-def _heading(positions: Positions) -> Floats | None:
-    if positions.behind is None:
-        return positions.heading
-    dx, dy = (positions.xy - positions.behind).T
-    return np.where((dx != 0) | (dy != 0), np.arctan2(dy, dx), np.nan)
+def _are_binned(trains: Trains) -> bool:
+    """Times come in steps long enough for a cell to fire twice, so a repeat is another spike."""
+    gaps = np.diff(np.unique(np.concatenate(list(trains.values()))))
+    if len(gaps) < 20 or gaps.min() < REFRACTORY:
+        return False
+    steps = gaps / np.median(gaps[gaps < 1.5 * gaps.min()])
+    return bool(np.mean(abs(steps - np.rint(steps))[steps < 10] < 0.15) > 0.9)
 
 
-def _check_clocks(time: Floats, spikes: Trains, pattern: str, stated: bool) -> None:
-    times = np.concatenate(list(spikes.values()))
-    times = times[np.isfinite(times)]
-    if not len(times):
-        return
-    inside = np.mean((times >= time[0]) & (times <= time[-1]))
-    squeezed = len(times) >= 20 and np.ptp(times) < 0.02 * np.ptp(time)
-    # All units silent at one end, for far longer than anywhere else: their recording was off.
-    idle = max(times.min() - time[0], time[-1] - times.max())
-    pause = np.diff(np.sort(times)).max(initial=0)
-    cut_short = len(times) >= 100 and idle > max(0.1 * np.ptp(time), 10 * pause)
-    if 300 < np.ptp(times) / np.ptp(time) < 3000:
-        fix = "They look like milliseconds: add recording.spike_time_unit=ms"
-    elif np.ptp(times) >= 3000 * np.ptp(time) and not (times % 1).any():
-        fix = "If they are sample numbers, add recording.sample_rate=HZ, or else spike_time_unit=us"
-    elif inside == 0 or (squeezed and not stated):
-        fix = "Put both on one clock, and state recording.time_unit and spike_time_unit"
-    elif (inside < 0.5 or cut_short) and not stated:
-        fix = "Trim them to one span. If both are right, say so with recording.spike_time_unit=s"
-    else:
-        return
-    raise UserError(
-        f"{pattern}: spikes run from {times.min():g} to {times.max():g}, but positions from "
-        f"{time[0]:g} to {time[-1]:g} s. {fix}"
-    )
+def _names(each: list[list[str]], may_be_silent: bool) -> list[str]:
+    """A unit with no spikes in one recording was silent. One with no trace or map was not seen."""
+    if not all(each):
+        raise UserError("no unit has any activity. Check the file")
+    checks.check_same_units(each[0], each[-1], may_be_silent)
+    shared = set(each[0]) & set(each[-1])
+    return [name for name in dict.fromkeys(each[0] + each[-1]) if may_be_silent or name in shared]
 
 
-def _check_comparable(boxes: Floats, first: set[str], second: set[str]) -> None:
-    if not first & second:
-        raise UserError(
-            f"the recordings share no unit: one has {min(first)!r}, the other {min(second)!r}. "
-            "Give each unit one name in both"
-        )
-    shared = (boxes[:, 1].min(axis=0) - boxes[:, 0].max(axis=0)).clip(0).max()
-    if shared < 0.55 * np.ptp(boxes, axis=1).max(axis=1).min() or (
-        shared < 0.2 * np.ptp(boxes, axis=1).max()
-    ):
-        raise UserError(
-            "the two arenas barely overlap. Give both paths the same origin and unit of length"
-        )
-    low, high = (boxes[1] - boxes[0]) / np.ptp(boxes, axis=1).max()
-    if abs(low).max() > 0.1 and abs(high - low).max() < 0.05:
-        raise UserError("the two arenas are one size, but offset. Give both paths the same origin")
-
-
-def _counts(session: Session, dropped: dict[str, int]) -> dict[str, float]:
-    used = {
-        "samples": len(session.dwell),
-        "seconds": float(session.dwell.sum()),
-        "spikes": int(session.counts.sum()),
-        "bin_size": session.space.bin_size,
-    }
+def _counts(session: Session, dropped: Counter[str]) -> Counts:
+    used: Counts = {"bin_size": session.space.bin_size}
+    if session.speed is not None:
+        used |= {"samples": len(session.dwell), "seconds": float(session.dwell.sum())}
+        used["lowest_speed"] = session.speed.min()
+    if session.signal == "spikes":
+        used["spikes"] = round(session.counts.sum())
     return used | {f"dropped/{reason}": count for reason, count in dropped.items()}

@@ -5,9 +5,11 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from typing_extensions import Self
 
+from cogmaps.errors import UserError
 from cogmaps.settings import Seed, Settings
 
 TimeUnit = Literal["s", "ms", "us"]
+FILES = ("positions", "spikes", "activity", "maps")
 
 
 class PositionSettings(Settings):
@@ -63,6 +65,30 @@ class RecordingSettings(PositionSettings):
     bin_size: PositiveFloat | None
     smoothing: Annotated[float, Field(ge=0, le=50)] | None
     min_speed: NonNegativeFloat | None
+
+    def each_recording(self) -> list[Self]:
+        """The settings of the first recording, and of the second if there is one."""
+        given = [key for key in FILES if getattr(self, key)]
+        given_b = [key for key in FILES if getattr(self, f"{key}_b")]
+        for a, b in (
+            ("maps", "positions"),
+            ("maps", "spikes"),
+            ("maps", "activity"),
+            ("spikes", "activity"),
+        ):
+            if {a, b} <= {*given, *given_b}:
+                raise UserError(f"give recording.{a} or recording.{b}, not both")
+        needed = ["maps"] if "maps" in given + given_b else ["positions"]
+        needed += ["activity"] * ("activity" in given + given_b)
+        missing = [key for key in needed if key not in given]
+        missing += [f"{key}_b" for key in needed if given_b and key not in given_b]
+        if missing:
+            raise UserError(f"recording.{missing[0]} is not set. Add recording.{missing[0]}=FILE")
+        if self.maps and self.bin_size is None:
+            raise UserError("maps need the width of a bin. Add recording.bin_size=N, such as 2.5")
+        if self.signal not in (None, "spikes") and not self.activity:
+            raise UserError("recording.signal says what recording.activity is. Leave it out")
+        return [self, self.second()] if given_b else [self]
 
     def second(self) -> Self:
         """The settings that read the second recording: each `_b` takes its namesake's place."""

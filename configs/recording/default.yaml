@@ -7,7 +7,7 @@ activity: null # in place of spikes: calcium traces, counts or a network's rates
 activity_b: null
 maps: null # in place of all these: rate maps, as (unit, y, x)
 maps_b: null
-signal: null # spikes, calcium or rates
+signal: null # what the activity is: spikes, calcium or rates; null: as it looks
 
 # Names of the columns or variables.
 time: time
@@ -49,5 +49,5 @@ encoding: utf-8
 
 bounds: null # [[x,y],[x,y]]: opposite corners of the arena, so that coverage counts all of it
 bin_size: null # in the positions' unit; null: 40 bins along the longer side, or 64 in a large arena
-smoothing: 2.0 # s.d. in bins
-min_speed: 0.0 # in the positions' unit per second
+smoothing: null # s.d. in bins; null: 2, or less for a unit whose fields are finer
+min_speed: null # in the positions' unit per second; null: a tenth of the running pace, or 0 for rates

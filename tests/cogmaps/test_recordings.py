@@ -204,6 +204,7 @@ def test_offset_arenas_are_refused_and_stated_bounds_count_toward_coverage(table
 def test_a_reused_out_keeps_no_stale_result_and_loses_no_file_of_the_users(tables, refused):
     Path("cells.csv").write_text(Path("spikes.csv").read_text())
     assert "would overwrite" in refused("evaluate", FILES[0], "recording.spikes=cells.csv", "out=.")
+    Path("cells.csv").unlink()
     second = ["recording.positions_b=pos.csv", "recording.spikes_b=spikes.csv"]
     for more in (second, []):
         settings = [*FILES, *more, "probe=remapping", "probe.remapping.n_shuffles=20", "out=."]
