@@ -35,7 +35,7 @@ def both_ways(maps: Floats, centres: Floats, labels: Sequence[str]) -> Figure:
     for k, (pair, label) in enumerate(zip(maps.swapaxes(0, 1), labels, strict=True)):
         axes = figure.add_subplot(n_rows, N_COLUMNS, k + 1)
         axes.set_title(label, fontsize=8, parse_math=False)
-        if narrow > wide / 25:
+        if narrow > wide / 12:
             gap = np.full((pair.shape[1], pair.shape[2] // 8), np.nan)
             axes.imshow(np.hstack([pair[0], gap, pair[1]]), origin="lower", vmin=0)
             axes.set_axis_off()

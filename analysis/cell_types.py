@@ -12,7 +12,7 @@ UNDETERMINED = "undetermined"
 
 GRID_SCORE = 0.8  # a few fields placed at random often reach 0.3
 MANY_REPEATS, NOISY_GRID_SCORE = 8, 0.4  # many do not, and few spikes lower a true grid's
-MIN_REPEATS = 1.9
+MIN_REPEATS, FEW_REPEATS = 1.9, 3
 MAX_ELLIPTICITY = 1.4  # so that a stretch of 1.3 passes, measured with some error
 FIELDS_FOUND = 0.6  # of those that the lattice predicts
 STABILITY = 0.5
@@ -94,4 +94,5 @@ def _lattices(table: pd.DataFrame, is_noisy: bool) -> tuple[pd.Series, pd.Series
     all_there = n_found == table["grid_fields_expected"]
     enough = (n_found >= 4) | ((n_found == 3) & all_there & (table["grid_fit"] > 0.9))
     grid = fits & (score > least) & (repeats >= MIN_REPEATS) & enough
-    return grid, fits & ~grid & all_there & (n_found >= 2) & (repeats < 3)
+    may_be = (all_there & (n_found >= 2)) | ((n_found >= 3) & (score > GRID_SCORE))
+    return grid, fits & ~grid & may_be & (repeats < FEW_REPEATS)

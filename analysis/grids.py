@@ -96,13 +96,14 @@ def _fixed_rings(own: Floats, turned: Floats, radius: Floats, n: int) -> Floats:
 
 def _grown_ring(own: Floats, turned: Floats, radius: Floats, n: int) -> Floats:
     outer = np.arange(1, max(int(0.9 * n), 1) + 1)[:, None]
-    shells = (np.ceil(radius) == outer).astype(float)  # (shell, point)
+    shells = sparse.csr_array(1.0 * (np.ceil(radius) == outer))  # (shell, point)
     # The central field ends where the mean correlation first turns negative or starts to rise.
-    profile = shells @ own / np.maximum(shells.sum(axis=1, keepdims=True), 1)
+    profile = shells @ own / np.maximum(shells.sum(axis=1), 1)[:, None]
     inner = 1 + ((profile < 0) | (np.diff(profile, axis=0, append=np.inf) > 0)).argmax(axis=0)
 
     def total(values: Floats) -> Floats:
-        grown: Floats = np.cumsum((shells @ values) * (outer > inner), axis=-2)
+        sums = shells @ values if values.ndim == 2 else np.stack([shells @ x for x in values])
+        grown: Floats = np.cumsum(sums * (outer > inner), axis=-2)
         return grown
 
     # A ring much thinner than a field would find six-fold symmetry in anything.

@@ -63,7 +63,7 @@ def population(true_x: Floats, decoded_x: Floats, unlike: Floats, spectrum: Floa
     figure = new_figure(2.9)
     decoding, similarity, variance = figure.subplots(1, 3)
     decoding.plot(true_x, decoded_x, ".", ms=4, alpha=0.2, color=COLOURS["trained"])
-    decoding.set(xlabel="true x", ylabel="decoded x")
+    decoding.set(xlabel="true x", ylabel="decoded x", visible=len(true_x) > 0)
     figure.colorbar(similarity.imshow(unlike, "magma"), label="distance in activity")
     similarity.set(xlabel="place", ylabel="place")
     shares = spectrum[:30]

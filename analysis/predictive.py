@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from analysis.correlation import autocorrelograms
-from analysis.grids import in_batches
+from analysis.grids import batches
 from analysis.rate_maps import Floats
 
 LONGEST_SHIFT = 0.6  # of each side: beyond it, too little overlaps to tell
@@ -16,8 +16,8 @@ def repeat_scores(maps: Floats) -> Floats:
     dy, dx = (round(LONGEST_SHIFT * (side - 1)) for side in maps.shape[1:])
     y, x = (side - 1 for side in maps.shape[1:])
     scores = []
-    for batch in in_batches(maps):
-        for r in autocorrelograms(batch)[:, y - dy : y + dy + 1, x - dx : x + dx + 1]:
+    for units in batches(maps):
+        for r in autocorrelograms(maps[units])[:, y - dy : y + dy + 1, x - dx : x + dx + 1]:
             peaks = ndimage.label(r > 0)[0]
             scores.append(r[(peaks > 0) & (peaks != peaks[dy, dx])].max(initial=0))
     return np.array(scores)
