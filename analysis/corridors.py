@@ -35,7 +35,7 @@ def running_direction(positions: Floats, velocity: Floats) -> Ints:
     slopes = np.array(
         [(along[own] - along[k]) @ (bins[own] - bins[k]) for k, own in enumerate(near)]
     )
-    return ((slopes[bin_of] * velocity).sum(axis=1) < 0).astype(int)
+    return np.where((slopes[bin_of] * velocity).sum(axis=1) < 0, 1, 0)
 
 
 def directionality(

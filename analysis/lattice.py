@@ -44,7 +44,7 @@ def lattices(maps: Floats, bin_size: float = 1.0, smoothing: Floats | float = 0.
     Near a wall, a smoothed bin shows the rate a little way into the arena, which would stretch the
     spacing by 4%. Given each map's `smoothing` in bins, the fit allows for that.
     """
-    floor, widths = _floor(np.isfinite(maps).any(axis=0)), np.broadcast_to(smoothing, len(maps))
+    floor, widths = _floor(maps), np.broadcast_to(smoothing, len(maps))
     offsets = np.indices(floor.shape)[::-1] - (np.array(floor.shape[::-1])[:, None, None] - 1) / 2
     centres = {
         width: smooth(offsets * floor, width) / np.maximum(smooth(1.0 * floor, width), 1e-12)
@@ -62,8 +62,8 @@ def lattices(maps: Floats, bin_size: float = 1.0, smoothing: Floats | float = 0.
     return Lattices(*found.T)
 
 
-def _floor(visited: Bools) -> Bools:
-    closed = ndimage.binary_closing(np.pad(visited, 2), iterations=2)
+def _floor(maps: Floats) -> Bools:
+    closed = ndimage.binary_closing(np.pad(np.isfinite(maps).any(axis=0), 2), iterations=2)
     floor: Bools = ndimage.binary_fill_holes(closed)[2:-2, 2:-2]
     return floor
 

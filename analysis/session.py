@@ -67,9 +67,9 @@ class Session:
     @cached_property
     def _half(self) -> Ints:
         if self.signal == "maps":  # they have no time, so the halves are a chequerboard's
-            return np.add(*np.divmod(self.space.index, self.space.picture.shape[1])) % 2  # type: ignore[no-any-return]
+            return np.add(*np.divmod(self.space.index, self.space.picture.shape[1])) % 2
         middles = np.cumsum(self.dwell) - self.dwell / 2
-        return (middles > (0.5 + 1e-7) * self.dwell.sum()).astype(int)  # not as rounding falls
+        return np.where(middles > (0.5 + 1e-7) * self.dwell.sum(), 1, 0)  # not as rounding falls
 
     def halves(self, shift: int = 0) -> list[tuple[Floats, Floats]]:
         """The totals of the first and second half, with behaviour moved round by `shift`."""
@@ -155,7 +155,7 @@ def arena_session(
         own, wanted = np.squeeze(np.asarray(values, dtype=float)), (np.size(time), *more)
         if own.shape != wanted:
             raise ValueError(f"{name} has the shape {own.shape}, but the path needs {wanted}")
-        return own[track.rows]
+        return own.take(track.rows, axis=0)
 
     space = arena_space(track.positions, bin_size or _bin_size(track, bounds), smoothing, bounds)
     session = Session(

@@ -54,7 +54,7 @@ def frames(activity: ArrayLike | None, time: ArrayLike, signal: Signal | None) -
 def _counts(activity: Floats, interval: float) -> Floats | None:
     """The counts behind (frame, unit) activity, if it is spikes per second or per frame."""
     for counts in (activity * min(interval, 1), activity):
-        whole = np.rint(counts)
+        whole: Floats = np.rint(counts)
         if whole.min() >= 0 and (abs(counts - whole) <= 0.01 * np.minimum(whole, 5)).all():
             return whole
     return None

@@ -36,7 +36,7 @@ def forage(side: float, minutes: float, rng: np.random.Generator, is_round: bool
 
     def drift(seconds: float) -> Floats:
         smooth: Floats = ndimage.gaussian_filter1d(rng.normal(size=n), seconds / FRAME)
-        return smooth / smooth.std()
+        return smooth / float(smooth.std())
 
     speed = np.maximum(drift(1) + 1.2, 0.02)
     speed *= PACE / speed.mean()

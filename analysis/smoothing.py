@@ -27,15 +27,16 @@ def smooth(maps: Floats, widths: float | Floats) -> Floats:
 def choose_widths(sums: Sequence[Floats], dwell: Sequence[Floats]) -> Floats:
     """For each unit, the first of `WIDTHS` with which either half of the data predicts the other
     nearly as well as with the best. Each half's sums and dwell are (unit or 1, y, x)."""
-    time = np.stack(dwell).astype(np.float32)  # (half, unit or 1, y, x)
-    mean = sum(sums).sum(axis=(1, 2)) / np.maximum(sum(dwell).sum(axis=(1, 2)), 1e-300)  # type: ignore[union-attr]
-    excess = np.stack(sums) - mean[:, None, None] * np.stack(dwell)
+    counts, time = np.stack(sums), np.stack(dwell)  # (half, unit or 1, y, x)
+    mean = counts.sum(axis=(0, 2, 3)) / np.maximum(time.sum(axis=(0, 2, 3)), 1e-300)
+    excess = counts - mean[:, None, None] * time
     scale = abs(excess).max(axis=(0, 2, 3), keepdims=True) / time.max()
-    excess = (excess / np.where(scale > 0, scale, 1)).astype(np.float32)
+    excess, time = (x.astype(np.float32) for x in (excess / np.where(scale > 0, scale, 1), time))
     gains = np.empty((len(WIDTHS), len(mean)))
     for k, width in enumerate(WIDTHS):
         guess = smooth(excess, width) / np.maximum(smooth(time, width), 1e-30)
         # The fall in the other half's squared error, from that of a flat map.
         gains[k] = (guess * (2 * excess[::-1] - guess * time[::-1])).sum(axis=(0, 2, 3))
     best = gains.max(axis=0)
-    return np.take(WIDTHS, ((gains >= GOOD_ENOUGH * best) | (best <= 0)).argmax(axis=0))
+    widths: Floats = np.take(WIDTHS, ((gains >= GOOD_ENOUGH * best) | (best <= 0)).argmax(axis=0))
+    return widths

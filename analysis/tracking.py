@@ -138,7 +138,7 @@ def _velocity(time: Floats, xy: Floats) -> Floats:
     beside = np.maximum(np.roll(steps, 1), np.roll(steps, -1))
     is_abrupt = (steps > 0.1 * _extent(xy)) & (steps > 6 * beside) & (beside > 0)
     breaks = _gaps(time) | _jumps(time, xy) | is_abrupt
-    sigma = max(SPEED_SMOOTHING / np.median(intervals), 0.3)
+    sigma = max(SPEED_SMOOTHING / float(np.median(intervals)), 0.3)
     # Stretches are laid out apart, so that none is smoothed into the next.
     slots = np.cumsum(np.append(0, 1 + breaks * round(4 * sigma)))
     apart = np.zeros((slots[-1] + 1, 1 + xy.shape[1]))
@@ -169,7 +169,7 @@ def _points(xy: Floats) -> np.ndarray:
 
 def _gaps(time: Floats) -> Bools:
     intervals = np.diff(time)
-    gaps: Bools = intervals > max(LONGEST_GAP, 2.5 * np.median(intervals))
+    gaps: Bools = intervals > max(LONGEST_GAP, 2.5 * float(np.median(intervals)))
     return gaps
 
 
@@ -196,7 +196,7 @@ def _placeholders(time: Floats, xy: Floats) -> Bools:
     for end in (point[1:], point[:-1]):
         passes, by_jump = (np.bincount(end, steps, len(found)) for steps in (moves, jumps))
         found &= (by_jump >= 10) & (by_jump > passes / 2)
-    return found[point]
+    return np.take(found, point)
 
 
 def _strays(time: Floats, xy: Floats) -> Bools:

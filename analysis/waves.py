@@ -78,7 +78,7 @@ class Spectrum:
         units = np.arange(len(cycles))[:, None, None]
         found = self.values[units, y.clip(0, reach), x.clip(-reach, reach) + reach]
         kept = (y <= reach) & (abs(x) <= reach)
-        return np.where(mirrored, found.conj(), found) * kept * _weights(cycles)
+        return np.where(kept, np.where(mirrored, found.conj(), found) * _weights(cycles), 0)
 
 
 def _weights(cycles: np.ndarray) -> Floats:
@@ -96,7 +96,7 @@ def _bases(height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
     def basis(n: int) -> np.ndarray:
         turns = np.outer(np.arange(n) - (n - 1) / 2, cycles) / side
-        return np.exp(-2j * np.pi * turns).astype(np.complex64)
+        return np.asarray(np.exp(-2j * np.pi * turns), np.complex64)
 
     return cycles + 1j * cycles[reach:, None], basis(height)[:, reach:].T.copy(), basis(width)
 

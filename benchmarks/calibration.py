@@ -24,7 +24,7 @@ from analysis.correlation import map_correlation
 from analysis.session import arena_session, map_session
 
 SPACINGS = (0.3, 0.4, 0.55, 0.8, 1.1, 1.5)  # metres
-N_GRIDS, N_OTHERS = 20, 20  # of each spacing, and of each kind, in a session
+N_CELLS = 25  # of each spacing and of each other kind, in a session
 N_SHUFFLES = 100
 WIDEST = 0.6  # spacing over the arena's side, for an ordinary grid cell
 
@@ -51,17 +51,21 @@ ORDINARY = [
     Condition(1.5, 20),
     Condition(1.8, 20, is_round=True),
     Condition(2.5, 40),
+]
+HARD = [
+    Condition(1.0, 5),
+    Condition(1.0, 10, 2),
+    Condition(2.5, 15),
     Condition(1.0, 20, signal="calcium"),
 ]
-HARD = [Condition(1.0, 5), Condition(1.0, 10, 2), Condition(2.5, 15), Condition(2.5, 40, 2)]
 
 
 def scored(condition: Condition, seed: int) -> pd.DataFrame:
     """The cell table of one simulated session under default settings, with what each cell is."""
     rng = np.random.default_rng([seed, [*ORDINARY, *HARD].index(condition)])
     path = simulation.forage(condition.side, condition.minutes, rng, condition.is_round)
-    spacings = [s for s in SPACINGS if s <= condition.side for _ in range(N_GRIDS)]
-    kinds = [kind for kind in simulation.OTHER_KINDS for _ in range(N_OTHERS)]
+    spacings = [s for s in SPACINGS if s <= condition.side for _ in range(N_CELLS)]
+    kinds = [kind for kind in simulation.OTHER_KINDS for _ in range(N_CELLS)]
     tuning = [simulation.lattice(path, rng, s, rng.uniform(1, 1.3)) for s in spacings]
     tuning += [simulation.OTHER_KINDS[kind](path, rng) for kind in kinds]
     activity = simulation.spike_counts(np.transpose(tuning), condition.peak_rate, rng)
@@ -120,6 +124,8 @@ def lachance(folder: Path) -> dict[str, float]:
         "n_others": len(rest),
         "others_found": rest["type"].str.contains("grid").sum(),
         "score_r": ours["grid_score"].corr(pd.Series(theirs["gridness"].to_numpy())),
+        "found_score": np.median(theirs["gridness"].to_numpy()[is_grid]),
+        "missed_score": np.median(theirs["gridness"].to_numpy()[~is_grid]),
         "spacing_near": ((ratios - 1).abs() < 0.1).sum(),
         "spacing_ratio": ratios.median(),
         "floors_r": np.median(map_correlation(grids["pre"], grids["post"])),
@@ -131,12 +137,14 @@ def ratgps(folder: Path) -> dict[str, dict[str, float]]:
     rats = {}
     for file in sorted(folder.glob("*_pos.dat")):
         xy, counts = np.loadtxt(file), np.loadtxt(str(file).replace("_pos.dat", "_feat.dat"))
-        table = cell_table(arena_session(0.2 * np.arange(len(xy)), xy, activity=counts)[0])
+        session = partial(arena_session, 0.2 * np.arange(len(xy)), xy, activity=counts)
+        table, with_rests = cell_table(session()[0]), cell_table(session(min_speed=0)[0], 20)
         rats[file.name.partition("_")[0]] = {
             "n_units": len(table),
             "place": table["type"].str.contains("place").sum(),
             "grid": table["type"].str.contains("grid").sum(),
             "bits": table["spatial_information"].median(),
+            "all_bits": with_rests["spatial_information"].median(),
         }
     return rats
 
@@ -158,7 +166,7 @@ def main() -> None:
     template = Path(__file__).with_suffix(".md.j2").read_text(encoding="utf-8")
     page = jinja2.Template(template, trim_blocks=True, undefined=jinja2.StrictUndefined).render(
         seed=options.seed,
-        n_cells=N_GRIDS,
+        n_cells=N_CELLS,
         n_shuffles=N_SHUFFLES,
         ordinary=markdown(by_condition(ordinary), "Session"),
         hard=markdown(by_condition(cells[~cells["is_ordinary"]]), "Session"),
@@ -167,7 +175,7 @@ def main() -> None:
         lachance=folder and lachance(folder / "lachance2025_mec"),
         ratgps=folder and ratgps(folder / "ratgps_ca1"),
     )
-    print(page)
+    print(page.rstrip())
 
 
 if __name__ == "__main__":

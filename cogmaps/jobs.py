@@ -12,7 +12,7 @@ from cogmaps.building import build_pair
 from cogmaps.errors import UserError
 from cogmaps.evaluation.emergence import evaluate_checkpoints
 from cogmaps.evaluation.outputs import Evaluation
-from cogmaps.evaluation.probe import check_probes
+from cogmaps.evaluation.probe import build_probes, check_probes, files_of
 from cogmaps.evaluation.runner import check_metrics, evaluate
 from cogmaps.files import named_files
 from cogmaps.loading import Run, at_step, load_run, moved
@@ -72,7 +72,9 @@ def resume(
             run.config = config
             folder.set_evaluation_aside(run.step, config.trainer.max_steps)
             if then_evaluate:
-                OutputFolder(folder.eval_dir, EVALUATION).check()
+                OutputFolder(folder.eval_dir, EVALUATION).check(
+                    files_of(build_probes(config.probe))
+                )
             folder.write_config(config)
             if goes_on:
                 folder.note_training_code(config)
@@ -136,7 +138,10 @@ def evaluate_stored(
 
 
 def _check_out(run: Run, config: RunConfig, out: OutputFolder) -> None:
-    """Probes name their tables only as they run, but the run's own evaluation shows the names."""
+    """Figures are named only as the probes run, but the run's own evaluation shows the names."""
     is_alike = (config.world, config.probe) == (run.config.world, run.config.probe)
     names = OutputFolder(run.folder.eval_dir, out.kind).listed() if is_alike else {}
-    out.check(names.keys() - {"recording.yaml"}, named_files(flatten(config.model_dump()).values()))
+    tables = files_of(build_probes(config.probe)) if out.kind is EVALUATION else []
+    out.check(
+        {*names, *tables} - {"recording.yaml"}, named_files(flatten(config.model_dump()).values())
+    )

@@ -31,6 +31,8 @@ def correctness(recording: Recording) -> dict[str, np.ndarray]:
 
 
 class Accuracy(Probe):
+    writes = ("coverage.csv", "experience.csv")
+
     def __init__(
         self, n_walks: PositiveInt = 200, length: PositiveInt = 500, early_steps: PositiveInt = 50
     ) -> None:

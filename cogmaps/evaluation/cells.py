@@ -31,6 +31,7 @@ NO_PLACES = "sequences have no places"
 
 
 class Cells(SessionProbe):
+    writes = ("modules.csv",)
     world_kinds = ("graph", "arena", "sequences")
 
     def __init__(

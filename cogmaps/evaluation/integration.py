@@ -15,6 +15,7 @@ N_DRAWN = 6  # walks
 
 
 class Integration(Probe):
+    writes = ("error.csv",)
     world_kinds = ("arena",)
     model_class = ArenaModel
 

@@ -28,6 +28,7 @@ WINDOW = 0.5  # seconds over which spikes are counted
 
 
 class Population(SessionProbe):
+    writes = ("topology.csv",)
     world_kinds = ("graph", "arena", "sequences")
 
     def __init__(
@@ -56,7 +57,8 @@ class Population(SessionProbe):
             patterns = rates[:, visited].T
             if len(patterns) < 2 or (np.ptp(patterns, axis=0) > 0).sum() < 2:
                 continue
-            truth = guess = np.empty((0, 2))
+            truth: np.ndarray = np.empty((0, 2))
+            guess = truth
             if session.signal != "maps":
                 activity, truth = _samples(session)
                 if len(truth) < MIN_SAMPLES:

@@ -27,13 +27,16 @@ class Findings:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # saved as NAME.csv
     details: dict[str, Any] = field(default_factory=dict)  # for the probe's own figures
     files: dict[str, bytes] = field(default_factory=dict)  # saved under these names
-    why_empty: str = "it does not apply here"  # told to the user, if there are no metrics
+    why_empty: str = "it does not apply here"  # told to the user, if there is no result
 
 
 def skipped_probes(found: Mapping[str, Findings]) -> list[str]:
-    """A sentence for each probe that gave no number."""
-    empty = {name: own for name, own in found.items() if not own.metrics}
-    return [f"The probe {name} measured nothing: {own.why_empty}." for name, own in empty.items()]
+    """A sentence for each probe that gave no result."""
+    return [
+        f"The probe {name} measured nothing: {own.why_empty}."
+        for name, own in found.items()
+        if own.units is None and not (own.metrics or own.tables or own.maps or own.files)
+    ]
 
 
 @dataclass
@@ -65,6 +68,7 @@ class Probe(ABC):
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
     world_class: ClassVar[type] = World
     model_class: ClassVar[type] = Model
+    writes: ClassVar[tuple[str, ...]] = ()  # its tables and files, so that a clash is seen early
     has_untrained_control = True  # not where training itself is the experiment
 
     def check(self, world: Any) -> None:  # noqa: B027 (most settings suit any world)
@@ -88,6 +92,10 @@ def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe]:
         name: build(f"probe.{name}", node, Probe)  # type: ignore[type-abstract]
         for name, node in nodes.items()
     }
+
+
+def files_of(probes: Mapping[str, Probe]) -> list[str]:
+    return [name for probe in probes.values() for name in probe.writes]
 
 
 def check_probes(nodes: Mapping[str, Mapping[str, Any]], world: World, model: Model) -> None:

@@ -24,6 +24,7 @@ MIN_PAIRS = 10  # of a grid cell and a place cell
 
 
 class Remapping(SessionProbe):
+    writes = ("remapping.csv",)
     world_kinds = ("graph", "arena", "sequences")
 
     def __init__(

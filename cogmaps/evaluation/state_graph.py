@@ -38,6 +38,7 @@ class Study(Recording):
 class StateGraph(Probe):
     """States are matched with nodes by where they are decoded most often, on new walks."""
 
+    writes = ("states.csv", "graph.graphml")
     world_kinds = ("graph", "sequences")
     model_class = StateGraphModel
 

@@ -29,9 +29,13 @@ def describe(
         facts[f"Files{which}"] = ", ".join(Path(file).name for file in files if file)
         facts[f"Used{which}"] = _used(session, mine)
         facts[f"Dropped{which}"] = _listed(dropped) or "nothing"
-        facts[f"Arena{which}"] = _arena(session)
         where = " of the second recording" if prefix else ""
-        notes += [note.format(where=where) for note in _losses(session, mine, dropped)]
+        notes += _losses(session, mine, dropped, where)
+        if not session.space.planar:
+            notes.append(
+                f"The arena{where} is a track or a maze of corridors, so grid, square, band and "
+                "border cells are not looked for."
+            )
     first = sessions[0]
     smoothing = first.space.smoothing
     facts["Maps"] = f"bins {first.space.bin_size:.3g} wide, " + (
@@ -61,15 +65,8 @@ def _used(session: Session, counts: Mapping[str, float]) -> str:
     )
 
 
-def _arena(session: Session) -> str:
-    if session.space.planar:
-        return "an open floor"
-    both = ", run both ways" if session.direction is not None else ""
-    return f"a track or corridors{both}, so grid, square, band and border types are not tested"
-
-
 def _losses(
-    session: Session, counts: Mapping[str, float], dropped: Mapping[str, float]
+    session: Session, counts: Mapping[str, float], dropped: Mapping[str, float], where: str
 ) -> list[str]:
     """A sentence for each kind of thing of which more than a small share was left out."""
     n_samples = counts.get("samples", 0)
@@ -85,5 +82,5 @@ def _losses(
         total = all_samples if kept is None else kept + sum(own.values())
         all_samples = all_samples or total
         if own and (share := sum(own.values()) / total) > SMALL_SHARE:
-            notes.append(f"{share:.0%} of the {name}{{where}} were dropped: {_listed(own)}.")
+            notes.append(f"{share:.0%} of the {name}{where} were dropped: {_listed(own)}.")
     return notes

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cogmaps.errors import UserError
 from cogmaps.evaluation.outputs import Evaluation, write_outputs
-from cogmaps.evaluation.probe import Panel, SessionProbe, build_probes, skipped_probes
+from cogmaps.evaluation.probe import Panel, SessionProbe, build_probes, files_of, skipped_probes
 from cogmaps.evaluation.report import Preface
 from cogmaps.files import named_files
 from cogmaps.ownership import EVALUATION, OutputFolder
@@ -22,7 +22,7 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
             raise UserError(f"the probe {name} needs a model. Leave it out for a recording")
     settings = config.recording
     inputs = named_files(settings.model_dump().values())
-    OutputFolder(out, EVALUATION).check(["recording.yaml"], inputs)
+    OutputFolder(out, EVALUATION).check(["recording.yaml", *files_of(probes)], inputs)
     recording, counts = load_recording(settings)
     recording.seed = config.seed
 

@@ -12,6 +12,7 @@ import pytest
 from cogmaps import jobs, ownership
 from cogmaps.cli import main
 from cogmaps.errors import UserError
+from cogmaps.evaluation.probe import build_probes, files_of
 from cogmaps.ownership import EVALUATION, OutputFolder
 from cogmaps.run_folder import RunFolder
 
@@ -58,6 +59,13 @@ def recording(forage, fire):
     pd.DataFrame({"unit": 1, "time": spikes}).to_csv("spikes.csv", index=False)
     files = ["recording.positions=pos.csv", "recording.spikes=spikes.csv"]
     return ["evaluate", *files, "probe=cells", "probe.cells.n_shuffles=20"]
+
+
+def test_probes_declare_the_files_that_they_write(finished_run, arena_run, cscg_run, task_runs):
+    for run in (finished_run, arena_run, cscg_run, task_runs("loop")):
+        written = OutputFolder(run / "eval", EVALUATION).listed().keys() - set(EVALUATION.files)
+        declared = files_of(build_probes(RunFolder(run).read_config().probe))
+        assert set() < {name for name in written if not name.endswith(".png")} <= set(declared)
 
 
 def test_earlier_results_go_and_edited_or_foreign_files_stay(out):
@@ -134,6 +142,8 @@ def test_results_of_the_first_release_are_moved_since_they_may_have_been_edited(
         ("evaluate run=run out=out", "cells.csv"),
         ("evaluate run=run out=out", "report.html"),
         ("evaluate run=run out=out", "coverage.csv"),
+        ("evaluate run=run out=out probe=remapping", "remapping.csv"),
+        ("evaluate recording.positions=absent.csv out=out", "modules.csv"),
         ("evaluate run=run out=out", "figures/training.png"),
         ("evaluate run=run out=out checkpoint=all", "checkpoints.csv"),
         ("evaluate recording.positions=absent.csv out=out", "recording.yaml"),

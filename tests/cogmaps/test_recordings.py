@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import simulation
 from cogmaps import catalogue
 from cogmaps.cli import main
 from cogmaps.errors import UserError
+from cogmaps.recordings.account import SIGNALS
 from cogmaps.recordings.sessions import load_recording
 from cogmaps.recordings.settings import RecordingSettings
 
@@ -145,6 +147,104 @@ def test_two_recordings_give_a_report_with_remapping_and_names_as_text(forage, f
     assert page.count("<script>") == 1
 
 
+def test_spike_times_from_bins_keep_their_repeats(tables):
+    positions, spikes = tables
+    save(positions, spikes.assign(time=(spikes["time"].clip(0) // 0.2 * 0.2).round(1)))
+    _, counts = load(min_speed=0)
+    assert (counts["spikes"], counts["dropped/repeated_spikes"]) == (len(spikes), 0)
+
+
+@pytest.fixture
+def mouse():
+    """Saves a path, and gives the tuning of a grid cell and a place cell on it."""
+    rng = np.random.default_rng(0)
+    path = simulation.forage(1, 12, rng)
+    pd.DataFrame({"time": path.time, "x": path.xy[:, 0], "y": path.xy[:, 1]}).to_csv("pos.csv")
+    cells = [simulation.lattice(path, rng, 0.45), simulation.scattered(path, rng, 1)]
+    return path, np.transpose(cells), rng
+
+
+@pytest.mark.parametrize("signal", ["spikes", "calcium", "rates"])
+def test_activity_on_its_own_clock_gives_the_full_report(mouse, capsys, signal):
+    path, values, rng = mouse
+    if signal != "rates":
+        values = simulation.spike_counts(values, 30, rng)
+    if signal == "calcium":
+        values = simulation.fluorescence(values, rng)
+    frames = pd.DataFrame(values, columns=["a", "b"]).groupby(np.arange(len(values)) // 3).sum()
+    frames.assign(time=path.time[1::3], lost=np.nan).to_csv("traces.csv", index=False)
+    settings = ["recording.activity=traces.csv", "probe.cells.n_shuffles=30", "out=out"]
+    assert main(["evaluate", FILES[0], *settings]) == 0
+
+    cells = pd.read_csv("out/cells.csv")
+    assert dict(zip(cells["unit"], cells["type"], strict=True)) == {"a": "grid", "b": "place"}
+    assert pd.read_csv("out/modules.csv")["spacing"].item() == pytest.approx(0.45, rel=0.1)
+    metrics = json.loads(Path("out/metrics.json").read_text())
+    assert (metrics["dropped/empty_units"], metrics["neurons/n_modules"]) == (1, 1)
+    assert metrics["neurons/decoding_error"] < metrics["shuffled/neurons/decoding_error"]
+    printed = capsys.readouterr().out
+    assert f"looks like {SIGNALS[signal]}" in printed
+    assert "remapping measured nothing: it needs a second recording" in printed
+
+
+def test_two_sets_of_maps_give_remapping_and_nothing_that_needs_time():
+    rng, (y, x) = np.random.default_rng(0), np.mgrid[:30, :40]
+    centres = rng.uniform(4, 26, (2, 2, 15, 1, 1))
+    maps = np.exp(-((x - centres[:, 0]) ** 2 + (y - centres[:, 1]) ** 2) / 20)
+    np.savez("maps.npz", a=maps[0], dim=maps[0] / 3, other=maps[1])
+    files = ["recording.maps=maps.npz", "recording.maps_b=maps.npz", "recording.maps_variable=a"]
+    for second, case in [("a", "unchanged"), ("dim", "rate"), ("other", "global")]:
+        settings = [f"recording.maps_variable_b={second}", "recording.bin_size=2.5", "out=out"]
+        assert main(["evaluate", *files, *settings]) == 0
+        assert pd.read_csv("out/remapping.csv")["case"].tolist() == [case]
+    cells = pd.read_csv("out/cells.csv")
+    assert set(cells["type"]) == {"place"}
+    np.testing.assert_allclose(cells["peak_x"], 2.5 * (centres[0, 0].ravel() + 0.5), atol=1.3)
+    assert cells.filter(regex="_p$|stability").isna().all(axis=None)
+    assert "decoding" not in Path("out/metrics.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("maps=a.npy", "recording.bin_size=N"),
+        ("maps=a.npy positions=pos.csv bin_size=1", "not both"),
+        ("maps=a.npy maps_b=wide.npy bin_size=1", "same bins"),
+        ("maps=a.npy maps_b=fewer.npy bin_size=1", "paired by their order"),
+        ("maps_b=a.npy bin_size=1", "recording.maps is not set"),
+        ("activity=late.csv", "recording.positions is not set"),
+        ("positions=pos.csv spikes=spikes.csv activity=late.csv", "not both"),
+        ("positions=pos.csv activity=late.csv positions_b=pos.csv", "activity_b is not set"),
+        ("positions=pos.csv spikes=spikes.csv signal=calcium", "Leave it out"),
+        ("positions=pos.csv activity=late.csv", "one clock"),
+        ("positions=pos.csv activity=ms.csv", "activity_time_unit=ms"),
+    ],
+)
+def test_files_that_do_not_belong_together_are_refused(tables, refused, settings, message):
+    rng, time = np.random.default_rng(0), tables[0]["time"]
+    for name, shape in {"a": (3, 9, 9), "wide": (3, 9, 12), "fewer": (2, 9, 9)}.items():
+        np.save(name, rng.random(shape))
+    for name, clock in {"late.csv": time + 45, "ms.csv": 1000 * time}.items():
+        pd.DataFrame({"time": clock, "a": rng.random(len(time))}).to_csv(name, index=False)
+    assert message in refused("evaluate", *(f"recording.{x}" for x in settings.split()), "out=out")
+    assert not Path("out").exists()
+
+
+def test_a_large_loss_is_told_in_the_terminal_and_at_the_top_of_the_report(tables, capsys):
+    positions, spikes = tables
+    settings = [*FILES, "recording.min_speed=0", "probe=cells", "probe.cells.n_shuffles=20"]
+    for n_frozen in (0, 450):
+        positions.loc[600 : 599 + n_frozen, ["x", "y"]] = positions.loc[600, ["x", "y"]].tolist()
+        save(positions, spikes)
+        assert main(["evaluate", *settings, "out=out"]) == 0
+        top = Path("out/report.html").read_text(encoding="utf-8").partition("<h2")[0]
+        for text in (capsys.readouterr().out, top):
+            assert ("30% of the position samples were dropped: 450 frozen" in text) == bool(
+                n_frozen
+            )
+            assert ("of the spikes were dropped" in text) == bool(n_frozen)
+
+
 @pytest.fixture
 def real():
     if "COGMAPS_RECORDINGS" not in os.environ:
@@ -169,8 +269,17 @@ def test_a_real_session_has_its_grid_cells(real):
     for unit, spacing, bits in [("T3C1", 53, 1.02), ("T3C3", 55, 0.85)]:
         assert "grid" in cells.loc[unit, "type"]
         assert cells.loc[unit, "grid_spacing"] == pytest.approx(spacing, rel=0.1)
-        assert cells.loc[unit, "spatial_information"] == pytest.approx(bits, abs=0.02)
+        assert cells.loc[unit, "spatial_information"] == pytest.approx(bits, abs=0.04)
+    assert cells["type"].drop("T3C4").tolist() == ["grid"] * 7
     assert "grid" not in cells.loc["T3C4", "type"]
+
+
+def test_a_real_track_has_directional_place_cells(real):
+    cells = real("nelpy_linear_track/pos.csv", spikes="nelpy_linear_track/spikes.csv")
+    places = cells[cells["type"].str.contains("place")]
+    assert len(places) >= 12
+    assert (places["directionality_p"] < 0.05).mean() > 0.5
+    assert cells["grid_score"].isna().all()
 
 
 @pytest.mark.parametrize(

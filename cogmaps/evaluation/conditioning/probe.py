@@ -34,6 +34,7 @@ def hand_in(model: Subjects, world: Conditioning, *_: Any) -> Recording:
 
 
 class Learning(Probe):
+    writes = ("curves.csv", "criterion.csv", "effects.csv")
     world_kinds = ("conditioning",)
     model_class = Subjects
     has_untrained_control = False

@@ -19,6 +19,8 @@ from cogmaps.modeling.memories import Memories, completion, some_items
 class Ages(ListProbe):
     """The list is cut into `n_parts`. Recent is the last one, and remote the list's first half."""
 
+    writes = ("ages.csv",)
+
     def __init__(self, n_parts: PositiveInt = 20) -> None:
         super().__init__()
         self.n_parts = n_parts

@@ -49,6 +49,8 @@ def capacity(memory: Memory, codes: Tensor, counts: list[int], shares: list[floa
 class Capacity(ListProbe):
     """The load is the number of patterns for each unit. It rises from `light` to the whole list."""
 
+    writes = ("loads.csv",)
+
     def __init__(self, light: PositiveFloat = 0.05) -> None:
         super().__init__()
         self.light = light

@@ -21,6 +21,7 @@ class Order(ListProbe):
     """Recency alone makes recalls neighbours. The control for that is each subject's own recalls in
     a shuffled order."""
 
+    writes = ("lag_crp.csv",)
     model_class = Recallers
 
     def test(

@@ -72,6 +72,8 @@ class Latencies(AgentProbe):
     """Late trials are the last quarter. A trial after one visit is the second at its platform, for
     the later half of the platforms."""
 
+    writes = ("trials.csv",)
+
     def __init__(self) -> None:
         self.protocol = read_diaries
 
@@ -135,6 +137,7 @@ class Latencies(AgentProbe):
 class Choices(AgentProbe):
     """Late is the last trial."""
 
+    writes = ("trials.csv",)
     world_kinds = ("plus_maze",)
 
     def __init__(self, early_trial: PositiveInt = 8) -> None:

@@ -21,6 +21,7 @@ LEAST_EXPLAINED = 0.25  # of a unit's variance, for it to count as a cell of eit
 class Progress(TaskProbe):
     """An item's lag is the items passed since it was seen, plus the progress toward the next."""
 
+    writes = ("progress.csv",)
     world_class = DelayLoop
 
     def __init__(self, layer: str = "h", n_trials: TrialCount = 1_000) -> None:

@@ -17,6 +17,8 @@ from envs.tasks import UNKNOWN
 
 
 class Slots(TaskProbe):
+    writes = ("decoding.csv",)
+
     def __init__(self, layer: str = "h", n_trials: TrialCount = 300) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 

@@ -52,6 +52,8 @@ def settled(recording: Recording) -> np.ndarray:
 
 
 class Answers(TaskProbe):
+    writes = ("answers.csv",)
+
     def __init__(self, n_trials: TrialCount = 1_000) -> None:
         self.protocol = Trials(n_trials)
 
