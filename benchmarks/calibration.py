@@ -20,7 +20,6 @@ from threadpoolctl import threadpool_limits
 from analysis import simulation
 from analysis.cell_types import TYPES, UNDETERMINED
 from analysis.cells import cell_table
-from analysis.correlation import map_correlation
 from analysis.session import arena_session, map_session
 
 SPACINGS = (0.3, 0.4, 0.55, 0.8, 1.1, 1.5)  # metres
@@ -128,8 +127,6 @@ def lachance(folder: Path) -> dict[str, float]:
         "missed_score": np.median(theirs["gridness"].to_numpy()[~is_grid]),
         "spacing_near": ((ratios - 1).abs() < 0.1).sum(),
         "spacing_ratio": ratios.median(),
-        "floors_r": np.median(map_correlation(grids["pre"], grids["post"])),
-        "raised_r": np.median(map_correlation(grids["pre"], grids["exp"])),
     }
 
 

@@ -86,6 +86,8 @@ def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]
     names = _names([list(visit.units) for visit in visits], may_be_silent=not settings.activity)
     if len({visit.box.shape for visit in visits}) > 1:
         raise UserError("one path has two axes, and the other one. Give both the same")
+    if len(stated := {visit.positions.length_unit or "" for visit in visits} - {""}) > 1:
+        raise UserError(f"the paths are in {' and '.join(sorted(stated))}. Give both in one unit")
     corners = np.concatenate([visit.box for visit in visits])
     if len(visits) == 2:
         checks.check_same_arena(corners.reshape(2, 2, -1))

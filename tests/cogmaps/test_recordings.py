@@ -112,7 +112,7 @@ def test_head_direction_comes_from_an_angle_or_two_leds(tables):
     behind = {"x2": positions["x"] - np.cos(angle), "y2": positions["y"] - np.sin(angle)}
     for columns in ({"head_direction": angle}, behind):
         save(positions.assign(**columns), spikes)
-        np.testing.assert_allclose(load()[0].heading, angle, atol=1e-9)
+        np.testing.assert_allclose(load(min_speed=0)[0].heading, angle, atol=1e-9)
 
 
 @pytest.mark.parametrize("linear", [False, True])
