@@ -19,24 +19,26 @@ STABILITY = 0.5
 
 
 def is_stable(table: pd.DataFrame, session: Session) -> pd.Series:
-    """The map agrees between the two halves of the session. Maps alone need only not be flat."""
+    """The map agrees between the two halves of the session, or of a rough map's bins."""
     if session.signal == "maps":
-        return table["n_fields"] > 0
+        return (table["n_fields"] > 0) & (table.get("chequerboard_correlation", 1) > STABILITY)
     if session.is_noisy and table["stability_p"].notna().any():
         return table["stability_p"] < ALPHA
     return (table["stability"] > STABILITY) & ~(table["stability_p"] >= ALPHA)
 
 
-def has_its_fields(table: pd.DataFrame) -> pd.Series:
-    """Most of the fields that the fitted lattice predicts are there."""
-    return table["grid_fields_found"] > FIELDS_FOUND * table["grid_fields_expected"]
+def fits_lattice(table: pd.DataFrame) -> pd.Series:
+    """The map is close to its fitted lattice, and has most of the fields that this predicts."""
+    # The fewer the fields, the better some lattice fits them by chance.
+    is_close = table["grid_fit"] > np.sqrt(np.minimum(0.9 / np.sqrt(table["grid_repeats"]), 0.65))
+    return is_close & (table["grid_fields_found"] > FIELDS_FOUND * table["grid_fields_expected"])
 
 
-def cell_types(table: pd.DataFrame, session: Session, shuffled: bool) -> pd.Series:
+def cell_types(table: pd.DataFrame, session: Session, n_shuffles: int) -> pd.Series:
     """For each row of a cell table, its types joined by "+", or "none"."""
 
     def significant(score: str) -> pd.Series:
-        return (table[f"{score}_p"] < ALPHA) | (not shuffled)
+        return (table[f"{score}_p"] < ALPHA) | (not n_shuffles)
 
     def passes(score: str, least: float) -> pd.Series:
         size = table[score].abs() if score == "speed_score" else table[score]
@@ -56,15 +58,8 @@ def cell_types(table: pd.DataFrame, session: Session, shuffled: bool) -> pd.Seri
     # A small field against a wall passes the score alone, and so does one that fills the arena.
     is_strip = (table.get("wall_coverage", 0) >= 0.5) & (table["field_share"] < 0.5)
     found["border"] = passes("border_score", 0.5) & is_strip & stable
-    is_line = not session.space.planar and session.space.edges is None
-    found["place"] = (
-        passes("spatial_information", 0.1 if session.signal == "calcium" else 0.25)
-        & stable
-        & n_fields.between(1, 2)
-        & (table["field_share"] < (0.5 if is_line else 0.35))  # more is fields run together
-        & ~(found["grid"] | found["band"] | found["border"])
-        & (table["place_selectivity"] > 0.5 if session.symbols is not None else True)
-    )
+    found["place"] = _is_place(table, session, n_shuffles) & stable
+    found["place"] &= ~(found["grid"] | found["band"] | found["border"])
     for one_way in table.filter(regex="^type_"):
         found["place"] |= table[one_way] == "place"
     found["head_direction"] = passes("head_direction_score", 0.2)
@@ -83,13 +78,29 @@ def cell_types(table: pd.DataFrame, session: Session, shuffled: bool) -> pd.Seri
     return pd.Series(["+".join(str(name) for name in row if row[name]) or "none" for row in rows])
 
 
+def _is_place(table: pd.DataFrame, session: Session, n_shuffles: int) -> pd.Series:
+    """One or two compact fields, which say something of place."""
+    in_corridors = not session.space.planar and session.space.edges is None
+    is_tuned = table["spatial_information"] > 0.25
+    if session.is_noisy:  # a background rate, or a floor of noise, dilutes the information
+        is_tuned |= table["peak_rate"] > 2 * table["mean_rate"]
+    if n_shuffles:  # in corridors a unit has three tries: each direction, and both together
+        alpha = max(ALPHA / 3, 1 / n_shuffles) if in_corridors else ALPHA
+        is_tuned &= table["spatial_information_p"] < alpha
+    return (
+        is_tuned
+        & table["n_fields"].between(1, 2)
+        & (table["field_share"] < (0.5 if in_corridors else 0.35))  # more is fields run together
+        & (table.get("field_length", 0) < 0.85)
+        & (table["place_selectivity"] > 0.5 if session.symbols is not None else True)
+    )
+
+
 def _lattices(table: pd.DataFrame, is_noisy: bool) -> tuple[pd.Series, pd.Series]:
     """Maps that are a lattice, and those that may be one too coarse for the arena to show."""
     repeats, n_found = table["grid_repeats"], table["grid_fields_found"]
     score = table[["grid_score", "grid_score_unstretched"]].max(axis=1)
-    # The fewer the fields, the better some lattice fits them by chance.
-    fits = table["grid_fit"] ** 2 > np.minimum(0.9 / np.sqrt(repeats), 0.65)
-    fits &= has_its_fields(table) & (table["grid_ellipticity"] <= MAX_ELLIPTICITY)
+    fits = fits_lattice(table) & (table["grid_ellipticity"] <= MAX_ELLIPTICITY)
     least = np.where(is_noisy & (repeats >= MANY_REPEATS), NOISY_GRID_SCORE, GRID_SCORE)
     all_there = n_found == table["grid_fields_expected"]
     enough = (n_found >= 4) | ((n_found == 3) & all_there & (table["grid_fit"] > 0.9))

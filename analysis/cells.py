@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis import fields, grids
-from analysis.cell_types import cell_types, has_its_fields
+from analysis.cell_types import cell_types, fits_lattice
 from analysis.correlation import map_correlation
 from analysis.corridors import directionality
 from analysis.lattice import Lattices, lattices, modules
@@ -66,9 +66,9 @@ def cell_table(
     table = pd.DataFrame(columns | scorer.descriptions())
     for way, runs in session.by_direction().items():
         table = table.join(cell_table(runs, n_shuffles, seed=seed)[EACH_WAY].add_suffix(f"_{way}"))
-    types = cell_types(table, session, n_shuffles > 0)
+    types = cell_types(table, session, n_shuffles)
     # Some lattice runs through any two fields, and its geometry would mean nothing.
-    table.loc[~has_its_fields(table) | (table["grid_fields_found"] < 3), GEOMETRY] = np.nan
+    table.loc[~fits_lattice(table) | (table["grid_fields_found"] < 3), GEOMETRY] = np.nan
     module = modules(
         table["grid_spacing"].where(types.str.contains("grid")).to_numpy(),
         table["grid_orientation"].to_numpy(),
@@ -149,6 +149,7 @@ class _Scorer:
         peak_x, peak_y = np.where(n_fields > 0, space.positions[peaks].T, np.nan)
         halves, n_places = session.halves(), np.isfinite(rates).sum(axis=1)
         sums, occupancy = whole(halves)
+        widths = smoothing_widths(halves, space)
         time = np.isfinite(sums) @ occupancy
         columns = {
             "n_fields": n_fields,
@@ -158,9 +159,14 @@ class _Scorer:
             "peak_x": peak_x,
             "peak_y": peak_y,
         }
+        if space.planar and space.period is None:
+            flat = labels.reshape(len(rates), -1)
+            columns["field_length"] = fields.field_lengths(flat, space.positions, occupancy > 0)
+        if session.signal == "maps" and space.smoothing is None:  # each bin has noise of its own
+            colours = (to_rates(x, own + 1e-9 * occupancy, space, widths) for x, own in halves)
+            columns["chequerboard_correlation"] = map_correlation(*colours)
         if space.planar:
             columns["wall_coverage"] = fields.border_scores(maps, self.arena).coverage
-        widths = smoothing_widths(halves, space)
         if space.edges is None:
             columns["smoothing"] = widths * space.bin_size
         found = Lattices(*[undefined] * len(Lattices._fields))

@@ -19,7 +19,11 @@ def find_fields(maps: Floats, periodic: bool = False) -> Ints:
     The numbers run on from unit to unit.
     """
     within_a_map = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
-    labels, n = ndimage.label(_above_level(maps), within_a_map)
+    inside = _above_level(maps)
+    # A bin that the path happened to miss does not cut a field in two.
+    missed = np.isnan(maps) & ndimage.binary_dilation(inside, within_a_map)
+    labels, n = ndimage.label(inside | missed, within_a_map)
+    labels *= inside
     if periodic:
         seams = np.hstack([np.moveaxis(labels, k, 0)[[0, -1]].reshape(2, -1) for k in (1, 2)])
         labels = np.where(labels, 1 + _components(seams[:, seams.all(axis=0)], n + 1)[labels], 0)
@@ -47,6 +51,20 @@ def _components(links: Ints, n: int) -> Ints:
 
 def count_fields(labels: Ints) -> Ints:
     return np.array([len(np.unique(own[own > 0])) for own in labels], dtype=int)
+
+
+def field_lengths(labels: Ints, positions: Floats, visited: Bools) -> Floats:
+    """The s.d. of each unit's largest field along its long axis, over the floor's: about 1 for a
+    stripe from wall to wall. `labels` is (unit, place)."""
+    floor = np.linalg.det(np.cov(positions[visited].T, bias=True)) ** 0.5
+    lengths = np.full(len(labels), np.nan)
+    for unit, own in enumerate(labels):
+        numbers, sizes = np.unique(own[own > 0], return_counts=True)
+        if len(sizes):
+            places = positions[own == numbers[sizes.argmax()]]
+            places = places - places.mean(axis=0)
+            lengths[unit] = np.sqrt(np.linalg.eigvalsh(places.T @ places / len(places))[1] / floor)
+    return lengths
 
 
 def _above_level(maps: Floats) -> Bools:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from analysis.layout import Floor
+from analysis.layout import Floor, Layout
 from analysis.smoothing import WIDTHS, choose_widths, smooth
 
 Floats = NDArray[np.floating]
@@ -59,10 +59,12 @@ def arena_space(
     bin_size: float | None = None,
     smoothing: float | None = 2.0,
     bounds: ArrayLike | None = None,
+    layout: Layout | None = None,
 ) -> Space:
     """Square bins over (time,) or (time, xy) positions, in an arena of any shape.
 
     `bounds` is (lowest, highest) position; give the same to two sessions to compare them.
+    Unless `layout` says whether the floor is open, the positions do.
     """
     xy = np.asarray(positions, dtype=float).reshape(len(np.asarray(positions)), -1)
     if not np.isfinite(xy).all():
@@ -82,7 +84,8 @@ def arena_space(
     picture = np.arange(nx * ny).reshape(ny, nx)
     # A narrow track, at any angle, is a line, however few times it was run.
     narrow, wide = np.linalg.eigvalsh(np.cov(xy.T))
-    planar = bool(min(nx, ny) > 5 and narrow > wide / 6**2 and Floor.of(xy).is_open())
+    is_open = layout == "open" or (not layout and narrow > wide / 6**2 and Floor.of(xy).is_open())
+    planar = bool(min(nx, ny) > 5 and is_open)
     return Space(row * nx + column, low + size * centres, picture, size, planar, smoothing)
 
 

@@ -12,7 +12,9 @@ from scipy import sparse
 from analysis import signals
 from analysis.correlation import map_correlation
 from analysis.corridors import DIRECTIONS, running_direction
+from analysis.layout import Layout
 from analysis.rate_maps import (
+    DEFAULT_BINS,
     Counts,
     Floats,
     Ints,
@@ -116,6 +118,7 @@ def arena_session(
     bin_size: float | None = None,
     smoothing: float | None = None,
     bounds: ArrayLike | None = None,
+    layout: Layout | None = None,
 ) -> tuple[Session, dict[str, int]]:
     """A session, and counts of what was dropped, from a path and either `spikes` or `activity`.
 
@@ -128,22 +131,25 @@ def arena_session(
     min_speed: by default a tenth of the running pace, or 0 for rates.
     bin_size, smoothing: in the positions' unit, and in bins. By default the data choose.
     bounds: the lowest and the highest position. Give the same to two sessions to compare them.
+    layout: "open" or "corridors". By default, as the path looks.
     """
     if (spikes is None) == (activity is None):
         raise ValueError("give either spikes or activity")
     if signal is not None and signal not in (("spikes",) if activity is None else get_args(Signal)):
         raise ValueError(f"the signal of activity is one of {get_args(Signal)}, not {signal!r}")
+    if layout not in (None, *get_args(Layout)):
+        raise ValueError(f"the layout is one of {get_args(Layout)}, not {layout!r}")
     counts: Counts
     if spikes is not None:
         if isinstance(spikes, dict) or not len(spikes) or any(_is_no_train(t) for t in spikes):
             raise ValueError("spikes must be a list that holds a vector of times for each unit")
-        signal, track = "spikes", clean_track(time, positions, min_speed)
+        signal, track = "spikes", clean_track(time, positions, min_speed, layout)
         counts, n_spikes = count_spikes(track, spikes), float(sum(map(np.size, spikes)))
     else:
         frames = signals.frames(activity, time if activity_time is None else activity_time, signal)
-        signal, n_spikes = frames.signal, frames.values.sum()
+        signal, n_spikes = frames.signal, frames.total
         slowest = 0.0 if min_speed is None and signal == "rates" else min_speed
-        track, counts = signals.on_track(frames, clean_track(time, positions, slowest))
+        track, counts = signals.on_track(frames, clean_track(time, positions, slowest, layout))
     dropped = {f"{reason}_samples": count for reason, count in track.dropped.items()}
     if signal == "spikes":
         counts = sparse.csr_array(counts)
@@ -157,7 +163,9 @@ def arena_session(
             raise ValueError(f"{name} has the shape {own.shape}, but the path needs {wanted}")
         return own.take(track.rows, axis=0)
 
-    space = arena_space(track.positions, bin_size or _bin_size(track, bounds), smoothing, bounds)
+    if bin_size is None:
+        bin_size, bounds = _bins(track, bounds)
+    space = arena_space(track.positions, bin_size, smoothing, bounds, layout)
     session = Session(
         counts,
         track.dwell,
@@ -175,10 +183,17 @@ def _is_no_train(times: ArrayLike) -> bool:
     return np.ndim(times) == 0 or sum(n > 1 for n in np.shape(times)) > 1
 
 
-def _bin_size(track: Track, bounds: ArrayLike | None) -> float | None:
-    """The animal's pace is the one clue to the arena's true size that needs no unit of length."""
-    extent = np.ptp(track.positions if bounds is None else np.asarray(bounds), axis=0).max()
-    return float(extent / LARGE_ARENA_BINS) if extent > LARGE_ARENA * track.pace else None
+def _bins(track: Track, bounds: ArrayLike | None) -> tuple[float, Floats]:
+    """Their size, and their bounds. The animal's pace is the one clue to the arena's true size that
+    needs no unit of length."""
+    corners = track.positions if bounds is None else np.reshape(bounds, (2, -1))
+    box = np.stack([corners.min(axis=0), corners.max(axis=0)])
+    extent = float(np.ptp(box, axis=0).max())
+    size = extent / (LARGE_ARENA_BINS if extent > LARGE_ARENA * track.pace else DEFAULT_BINS)
+    # Positions in coarse steps would leave rows of finer bins empty, so each step gets one bin.
+    gaps = [np.diff(np.unique(along)) for along in track.positions.T]
+    step = max(float(np.median(own)) for own in gaps if len(own) == max(map(len, gaps)))
+    return (step, box + np.array([[-step], [step]]) / 2) if step > size else (size, box)
 
 
 def _direction(track: Track) -> Ints | None:
@@ -186,7 +201,12 @@ def _direction(track: Track) -> Ints | None:
     return direction if BOTH_WAYS <= direction.mean() <= 1 - BOTH_WAYS else None
 
 
-def map_session(maps: ArrayLike, bin_size: float = 1.0, smoothing: float | None = None) -> Session:
+def map_session(
+    maps: ArrayLike,
+    bin_size: float = 1.0,
+    smoothing: float | None = None,
+    layout: Layout | None = None,
+) -> Session:
     """A session of (unit, y, x) rate maps alone, with y ascending and NaN where unvisited.
 
     Each visited bin counts for as much time. By default, only maps that are rough are smoothed.
@@ -202,5 +222,5 @@ def map_session(maps: ArrayLike, bin_size: float = 1.0, smoothing: float | None 
     y, x = np.random.default_rng(0).permutation(np.argwhere(np.isfinite(rates).any(axis=0))).T
     centres = bin_size * (np.stack([x, y], axis=1) + 0.5)
     bounds = (0, 0), bin_size * np.array(rates.shape[:0:-1])
-    space = arena_space(centres, bin_size, smoothing, bounds)
+    space = arena_space(centres, bin_size, smoothing, bounds, layout)
     return Session(rates[:, y, x].T, np.ones(len(y)), space, "maps")

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
+from einops import reduce
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -13,12 +14,15 @@ Signal = Literal["spikes", "calcium", "rates"]
 
 MOST_UNITS = 200  # that are looked at to tell the signal
 RISE = 0.2  # seconds
+SLOWEST_IMAGING = 0.6  # seconds a frame
+BASELINE = 60.0  # seconds
 
 
 class Frames(NamedTuple):
     time: Floats  # increasing
     values: Floats  # (frame, unit): counts of spikes, calcium above its baseline, or rates
     signal: Signal
+    total: float  # of the counts, with those of the frames that were left out
 
 
 def frames(activity: ArrayLike | None, time: ArrayLike, signal: Signal | None) -> Frames:
@@ -42,13 +46,16 @@ def frames(activity: ArrayLike | None, time: ArrayLike, signal: Signal | None) -
     if 0 < is_restarted.mean() < 0.1:
         raise ValueError("the activity's time starts again partway. Split the sessions")
     time, first = np.unique(time[rows], return_index=True)
+    total = np.sum(values, where=known)
     values, interval = values[rows[first]], float(np.median(np.diff(time)))
     signal = signal or _signal_of(values, interval)
     if signal == "spikes":
         if (counts := _counts(values, interval)) is None:
             raise ValueError("spikes must be whole counts. State the signal as calcium or rates")
-        values = counts
-    return Frames(time, _above_baseline(values) if signal == "calcium" else values, signal)
+        total, values = total * counts.sum() / (values.sum() or 1), counts
+    elif signal == "calcium":
+        values = _above_baseline(values, time)
+    return Frames(time, values, signal, float(total))
 
 
 def _counts(activity: Floats, interval: float) -> Floats | None:
@@ -62,21 +69,28 @@ def _counts(activity: Floats, interval: float) -> Floats | None:
 
 def _signal_of(activity: Floats, interval: float) -> Signal:
     """Counts are whole numbers that scatter as Poisson's do. Calcium rises fast and decays slowly,
-    or once deconvolved is sparse and abrupt. A network's rates are neither."""
+    or at least has peaks over a floor of noise. A network's rates are neither."""
     some = activity[:, :: -(-activity.shape[1] // MOST_UNITS)]
     some = some[:, np.ptp(some, axis=0) > 0]
     lag = max(round(RISE / interval), 1)
-    if not some.size or len(some) <= 2 * lag:
+    if not some.size or len(some) <= 3 * lag:
         return "rates"
     counts = _counts(some, interval)
     if counts is not None and counts.min() == 0 and _counts(activity, interval) is not None:
         scatter = np.diff(counts, axis=0).var(axis=0) / (2 * counts.mean(axis=0))  # 1 if Poisson
         if 0.3 < np.median(scatter) < 10:
             return "spikes"
-    roughness = np.diff(some, axis=0).var(axis=0) / (2 * some.var(axis=0))  # 1 for white noise
-    is_sparse = (roughness > 0.3) & (_skewness(some) > 2)
-    is_transient = _skewness(some[lag:] - some[:-lag]) > 0.3
-    return "calcium" if np.mean(is_sparse | is_transient) > 1 / 3 else "rates"
+    if interval > SLOWEST_IMAGING:
+        return "rates"
+    # Noise from frame to frame makes each change undo half of the last.
+    changes = np.diff(some, axis=0)
+    is_noisy = (changes[1:] * changes[:-1]).sum(axis=0) < -0.3 * (changes**2).sum(axis=0)
+    means = reduce(
+        some[: len(some) // lag * lag], "(block frame) unit -> block unit", "mean", frame=lag
+    )
+    rises = _skewness(np.diff(means, axis=0))
+    has_events = is_noisy & ((rises > 0.1) | (_skewness(means) > 0.3))
+    return "calcium" if np.mean(has_events | (rises > 0.3)) > 1 / 3 else "rates"
 
 
 def _skewness(values: Floats) -> Floats:
@@ -86,11 +100,12 @@ def _skewness(values: Floats) -> Floats:
     return skewness
 
 
-def _above_baseline(traces: Floats) -> Floats:
-    """What lies under a trace's baseline is noise. The baseline is zero for a trace that often
-    reaches zero, as dF/F does, and otherwise the median, as for raw fluorescence."""
-    low, median = np.quantile(traces, [0.1, 0.5], axis=0)
-    return np.maximum(traces - np.where(low > 0, median, 0), 0)
+def _above_baseline(traces: Floats, time: Floats) -> Floats:
+    """What lies under a trace's running median is noise. This also removes drift and bleaching."""
+    parts = np.array_split(np.arange(len(time)), min(int(np.ptp(time) / BASELINE) + 1, len(time)))
+    middles = [time[rows].mean() for rows in parts]
+    medians = np.stack([np.median(traces[rows], axis=0) for rows in parts], axis=1)
+    return np.maximum(traces - np.transpose([np.interp(time, middles, x) for x in medians]), 0)
 
 
 def on_track(frames: Frames, track: Track) -> tuple[Track, Floats]:

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
 
-from analysis.layout import Floor
+from analysis.layout import Floor, Layout
 from analysis.rate_maps import Bools, Floats
 
 LONGEST_GAP = 0.5  # seconds; across a longer one, the animal could have been anywhere
 BRIEF = 0.5  # seconds
 FROZEN = 5.0  # seconds at exactly one point
-SPEED_SMOOTHING = 0.1  # seconds, s.d.
+SPEED_SMOOTHING = 0.25  # seconds, s.d.; with less, a tracker's jitter passes for running
 IMMOBILE = 0.1  # of the running pace: the customary 2 to 2.5 cm/s for a foraging rat
 
 
@@ -56,7 +56,12 @@ def _counted(dropped: dict[str, int], reason: str, kept: Bools) -> dict[str, int
     return dropped | {reason: dropped.get(reason, 0) + int((~kept).sum())}
 
 
-def clean_track(time: ArrayLike, positions: ArrayLike, min_speed: float | None = 0.0) -> Track:
+def clean_track(
+    time: ArrayLike,
+    positions: ArrayLike,
+    min_speed: float | None = 0.0,
+    layout: Layout | None = None,
+) -> Track:
     """Sort by time, and drop lost frames, repeated timestamps, frozen tracking, glitches, stray
     excursions and slow samples. With `min_speed=None`, slow is a tenth of the running pace."""
     time, xy = np.asarray(time, dtype=float), np.asarray(positions, dtype=float)
@@ -85,7 +90,7 @@ def clean_track(time: ArrayLike, positions: ArrayLike, min_speed: float | None =
     keep("slow" if min_speed else "frozen", ~_frozen(time[rows], xy[rows]))
     keep("glitch", ~_placeholders(time[rows], xy[rows]))
     keep("glitch", ~_strays(time[rows], xy[rows]))
-    keep("excursion", ~Floor.of(xy[rows]).excursions())
+    keep("excursion", ~Floor.of(xy[rows]).excursions(layout))
 
     time, xy = time[rows], xy[rows]
     track = Track(time, *owned_time(time), xy, _velocity(time, xy), rows, dropped)
@@ -211,8 +216,14 @@ def _strays(time: Floats, xy: Floats) -> Bools:
     )
     cut_off = np.isin(np.arange(len(seconds)), [stretch[:-1][jumps], stretch[1:][jumps]])
     brief = cut_off & (seconds < BRIEF)
-    # Where such stretches are much of the path, they are the path: trials joined end to end.
-    are_trials = (brief & (np.bincount(stretch) >= 3))[stretch].mean() > 0.25
+    # After a glitch the path goes on from where it was. After a trial it starts somewhere else.
+    first, last = (np.searchsorted(stretch, np.unique(stretch), side) for side in ("left", "right"))
+    onward = np.linalg.norm(
+        xy.take(last, 0, mode="clip") - xy.take(first - 1, 0, mode="clip"), axis=1
+    )
+    moving = brief & (last - first >= 3) & (travelled > 0)
+    are_trials = moving.sum() >= 10 and np.median(onward[moving]) > 0.25 * (high - low).max()
+    are_trials |= moving[stretch].mean() > 0.25
     stray = (cut_off & (travelled == 0)) | (np.bincount(stretch, inside) == 0)
     stray |= brief & (not are_trials)
     return np.take(stray, stretch)

@@ -62,7 +62,8 @@ class Remapping(SessionProbe):
                 _note(findings, f"{layer}/remapping_{name}", getattr(change, name))
             cases.append({"layer": layer, "group": "spatial", "n_units": spatial.sum()})
             cases[-1] |= {"case": change.case, "correlation": change.map_correlation.value}
-            cases[-1] |= {"p": change.map_correlation.p}
+            n_active = np.isfinite(change.map_correlations).sum()
+            cases[-1] |= {"p": change.map_correlation.p, "n_active_in_both": n_active}
             findings.details[layer] = (maps[:, spatial], a["unit"][spatial], change)
 
             overlap = np.full(len(a), np.nan)
@@ -151,7 +152,10 @@ def _note(findings: Findings, name: str, test: Tested) -> None:
 def _sentence(row: dict[Any, Any]) -> str:
     if row["group"] == "spatial":
         case = row["case"] + (" remapping" if row["case"] in ("rate", "partial", "global") else "")
-        return f"{row['n_units']} units with a map: {case} (mean r {row['correlation']:.2f})."
+        return (
+            f"{row['n_units']} units with a map: {case} (mean r {row['correlation']:.2f} among the "
+            f"{row['n_active_in_both']:.0f} that are active in both)."
+        )
     text = f"Grid {row['group']}, {row['n_units']} cells: {row['case']}"
     if np.isnan(row["rotation"]):
         return f"{text}."

@@ -31,10 +31,10 @@ def describe(
         facts[f"Dropped{which}"] = _listed(dropped) or "nothing"
         where = " of the second recording" if prefix else ""
         notes += _losses(session, mine, dropped, where)
-        if not session.space.planar:
+        if not session.space.planar and settings.y and settings.layout is None:
             notes.append(
-                f"The arena{where} is a track or a maze of corridors, so grid, square, band and "
-                "border cells are not looked for."
+                f"The arena{where} looks like a track or a maze, so grid, square, band and border "
+                "cells are not looked for. If it is an open floor, set recording.layout=open."
             )
     first = sessions[0]
     smoothing = first.space.smoothing

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.layout import Layout
 from analysis.rate_maps import Floats
 from analysis.session import Session, arena_session, map_session
 from analysis.tracking import Track, clean_track, heading_from
@@ -51,13 +52,15 @@ def load_recording(settings: RecordingSettings) -> tuple[Recording, Counts]:
     return Recording(sessions=[{LAYER: session} for session, _ in made]), counts
 
 
-def read_track(path: Path, settings: PositionSettings) -> tuple[Positions, Track]:
+def read_track(
+    path: Path, settings: PositionSettings, layout: Layout | None = None
+) -> tuple[Positions, Track]:
     """The positions as saved, and cleaned."""
     positions = read_positions(path, settings)
     try:
         if len(positions.time) < MIN_SAMPLES:
             raise ValueError(f"it has {len(positions.time)} positions. Give {MIN_SAMPLES} or more")
-        track = clean_track(positions.time, positions.xy)
+        track = clean_track(positions.time, positions.xy, layout=layout)
     except ValueError as error:
         raise UserError(f"{path}: {error}") from None
     checks.check_seconds(track.time, positions.unit_known, path, f"{settings.section}.time_unit")
@@ -73,7 +76,9 @@ def _of_maps(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]
     for maps, own in zip(sets, each, strict=True):
         rates = dict(zip(maps.names, maps.values, strict=True))
         try:
-            session = map_session([rates[name] for name in names], own.bin_size or 1, own.smoothing)
+            session = map_session(
+                [rates[name] for name in names], own.bin_size or 1, own.smoothing, own.layout
+            )
         except ValueError as error:
             raise UserError(f"{own.maps}: {error}") from None
         dropped = Counter(unmatched_units=len(maps.names) - len(names))
@@ -96,6 +101,7 @@ def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]
 
     made = []
     shared: dict[str, Any] = {"signal": settings.signal, "bin_size": settings.bin_size}
+    shared["bounds"] = corners.min(axis=0), corners.max(axis=0)
     for visit, own in zip(visits, each, strict=True):
         positions, dropped = visit.positions, visit.dropped
         units = [visit.units.get(name, np.empty(0)) for name in names]
@@ -117,20 +123,25 @@ def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]
                 objects=positions.objects,
                 min_speed=settings.min_speed,
                 smoothing=settings.smoothing,
-                bounds=(corners.min(axis=0), corners.max(axis=0)),
+                layout=settings.layout,
             )
         except ValueError as error:
             raise UserError(f"{own.activity or own.positions}: {error}") from None
         dropped.update(more)
         dropped["lost_samples"] -= dropped["unlikely_poses"]
-        shared = {"signal": session.signal, "bin_size": session.space.bin_size}
+        size, ends = session.space.bin_size, session.space.positions[[0, -1], : corners.shape[1]]
+        shared = {
+            "signal": session.signal,
+            "bin_size": size,
+            "bounds": (ends[0] - size / 2, ends[1] + size / 2),
+        }
         made.append((replace(session, names=names), dropped))
     return made
 
 
 def _read(settings: RecordingSettings) -> _Visit:
     path = Path(settings.positions or "").expanduser()
-    positions, track = read_track(path, settings)
+    positions, track = read_track(path, settings, settings.layout)
     box = np.stack([track.positions.min(axis=0), track.positions.max(axis=0)])
     dropped = Counter(positions.dropped)
     if settings.activity:

@@ -64,6 +64,7 @@ class RecordingSettings(PositionSettings):
     bounds: tuple[tuple[float, float], tuple[float, float]] | None
     bin_size: PositiveFloat | None
     smoothing: Annotated[float, Field(ge=0, le=50)] | None
+    layout: Literal["open", "corridors"] | None
     min_speed: NonNegativeFloat | None
 
     def each_recording(self) -> list[Self]:

@@ -48,6 +48,7 @@ head_direction_unit: null # deg or rad; null: as the file says, or its values sh
 encoding: utf-8
 
 bounds: null # [[x,y],[x,y]]: opposite corners of the arena, so that coverage counts all of it
+layout: null # open or corridors; null: as the path looks
 bin_size: null # in the positions' unit; null: 40 bins along the longer side, or 64 in a large arena
 smoothing: null # s.d. in bins; null: 2, or less for a unit whose fields are finer
 min_speed: null # in the positions' unit per second; null: a tenth of the running pace, or 0 for rates

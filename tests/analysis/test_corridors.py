@@ -50,6 +50,23 @@ def test_open_floors_are_planes_whatever_their_shape_and_however_briefly_explore
         assert arena_space(floor).planar
 
 
+def test_a_long_rest_under_a_jittery_tracker_changes_no_layout_and_is_left_out():
+    rng = np.random.default_rng(0)
+    path = simulation.forage(1, 10, rng)
+    rest = path.xy[-1] + rng.normal(0, 0.007, (5000, 2))
+    time = np.arange(20_000) / 25
+    session, dropped = arena_session(time, np.vstack([path.xy, rest]), spikes=[time[::50]])
+    assert session.space.planar
+    assert dropped["slow_samples"] > 5000 + 0.8 * (path.speed < 0.01).sum()
+
+
+def test_a_stated_layout_is_taken_as_it_is():
+    xy = run(ROUTES["W"])[0]
+    assert arena_session(TIME, xy, spikes=[TIME[::50]], layout="open")[0].space.planar
+    xy = simulation.forage(1, 10, np.random.default_rng(0)).xy
+    assert not arena_session(TIME, xy, spikes=[TIME[::50]], layout="corridors")[0].space.planar
+
+
 def test_a_graph_of_corridors_is_no_plane():
     def space(points):
         edges = np.array(np.nonzero(abs(points - points[:, None]) == 1))

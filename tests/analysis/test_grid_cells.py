@@ -153,3 +153,10 @@ def test_rough_maps_are_smoothed():
     table = table_of(*rough)
     assert table["type"].tolist() == ["grid", "place"]
     assert (table["smoothing"] > 0).all()
+
+
+def test_a_few_spikes_in_bins_that_were_barely_visited_make_no_place_cell():
+    rng = np.random.default_rng(0)
+    dwell = rng.exponential(0.3, (50, 50)) + 0.02
+    table = table_of(*rng.poisson(0.1 * dwell, (100, 50, 50)) / dwell)
+    assert (table["type"] != "none").mean() <= 0.03

@@ -139,6 +139,8 @@ def test_fields_are_counted_without_specks():
     speck = (X == 2) & (Y == 35)
     maps = np.stack([bump(20, 20) + speck, bump(10, 10) + bump(30, 25)])
     assert count_fields(find_fields(maps)).tolist() == [1, 2]
+    maps[:, :, 20] = np.nan  # bins that the path missed
+    assert count_fields(find_fields(maps)).tolist() == [1, 2]
 
 
 @pytest.mark.filterwarnings("error")

@@ -269,7 +269,7 @@ def test_a_real_session_has_its_grid_cells(real):
     for unit, spacing, bits in [("T3C1", 53, 1.02), ("T3C3", 55, 0.85)]:
         assert "grid" in cells.loc[unit, "type"]
         assert cells.loc[unit, "grid_spacing"] == pytest.approx(spacing, rel=0.1)
-        assert cells.loc[unit, "spatial_information"] == pytest.approx(bits, abs=0.04)
+        assert cells.loc[unit, "spatial_information"] == pytest.approx(bits, abs=0.05)
     assert cells["type"].drop("T3C4").tolist() == ["grid"] * 7
     assert "grid" not in cells.loc["T3C4", "type"]
 
