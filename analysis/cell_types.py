@@ -30,7 +30,7 @@ def is_stable(table: pd.DataFrame, session: Session) -> pd.Series:
 def fits_lattice(table: pd.DataFrame) -> pd.Series:
     """The map is close to its fitted lattice, and has most of the fields that this predicts."""
     # The fewer the fields, the better some lattice fits them by chance.
-    is_close = table["grid_fit"] > np.sqrt(np.minimum(0.9 / np.sqrt(table["grid_repeats"]), 0.65))
+    is_close = table["grid_fit"] > (0.9 / table["grid_repeats"] ** 0.5).clip(upper=0.65) ** 0.5
     return is_close & (table["grid_fields_found"] > FIELDS_FOUND * table["grid_fields_expected"])
 
 

@@ -105,7 +105,8 @@ def _above_baseline(traces: Floats, time: Floats) -> Floats:
     parts = np.array_split(np.arange(len(time)), min(int(np.ptp(time) / BASELINE) + 1, len(time)))
     middles = [time[rows].mean() for rows in parts]
     medians = np.stack([np.median(traces[rows], axis=0) for rows in parts], axis=1)
-    return np.maximum(traces - np.transpose([np.interp(time, middles, x) for x in medians]), 0)
+    excess: Floats = traces - np.transpose([np.interp(time, middles, x) for x in medians])
+    return excess.clip(0)
 
 
 def on_track(frames: Frames, track: Track) -> tuple[Track, Floats]:
