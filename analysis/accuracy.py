@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.rate_maps import Bools, Floats, Ints
+from analysis.spatial.rate_maps import Bools, Floats, Ints
 
 
 def accuracy(correct: Floats, events: Bools) -> float:

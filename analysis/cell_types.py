@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from analysis.nulls import ALPHA
 from analysis.session import Session
+from analysis.stats.nulls import ALPHA
 
 SPATIAL_TYPES = ("grid", "square", "band", "border", "place")
 TYPES = (*SPATIAL_TYPES, "head_direction", "speed", "object_vector")
 UNDETERMINED = "undetermined"
+KINDS = (*TYPES, UNDETERMINED)
 
 GRID_SCORE = 0.8  # a few fields placed at random often reach 0.3
 MANY_REPEATS, NOISY_GRID_SCORE = 8, 0.4  # many do not, and few spikes lower a true grid's
@@ -16,6 +17,11 @@ MIN_REPEATS, FEW_REPEATS = 1.9, 3
 MAX_ELLIPTICITY = 1.4  # so that a stretch of 1.3 passes, measured with some error
 FIELDS_FOUND = 0.6  # of those that the lattice predicts
 STABILITY = 0.5
+
+
+def has_type(table: pd.DataFrame, kind: str) -> pd.Series:
+    """For each row of a cell table, whether `kind` is among its types."""
+    return table["type"].str.contains(kind)
 
 
 def is_stable(table: pd.DataFrame, session: Session) -> pd.Series:

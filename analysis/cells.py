@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis import fields, grids
+from analysis import grids
 from analysis.cell_types import cell_types, fits_lattice
-from analysis.correlation import map_correlation
-from analysis.corridors import directionality
-from analysis.lattice import Lattices, lattices, modules
-from analysis.nulls import MIN_SHUFFLES, circular_shifts, p_values
-from analysis.rate_maps import Floats, smoothing_widths, to_rates
 from analysis.session import Session, whole
-from analysis.tuning import HeadDirection, ObjectVector, Speed
-from analysis.waves import Spectrum
+from analysis.spatial import fields
+from analysis.spatial.correlation import map_correlation
+from analysis.spatial.corridors import directionality
+from analysis.spatial.lattice import Lattices, lattices, modules, orientation
+from analysis.spatial.rate_maps import Floats, smoothing_widths, to_rates
+from analysis.spatial.tuning import HeadDirection, ObjectVector, Speed
+from analysis.spatial.waves import Spectrum
+from analysis.stats.nulls import MIN_SHUFFLES, circular_shifts, p_values
 
 GEOMETRY = ["grid_spacing", "grid_orientation", "grid_ellipticity", "grid_phase_x", "grid_phase_y"]
 EACH_WAY = ["type", "spatial_information", "spatial_information_p", "stability", "stability_p"]
@@ -82,6 +83,18 @@ def cell_table(
     )
     first = ["unit", "type", "grid_score", "grid_spacing", "n_fields", "spatial_information"]
     return table[[*first, *(column for column in table if column not in first)]]
+
+
+def module_table(units: pd.DataFrame) -> pd.DataFrame:
+    """A row for each lattice that grid cells share, with its cells' medians."""
+    rows = units.groupby(["layer", "module"], sort=False).agg(
+        n_units=("unit", "size"),
+        spacing=("grid_spacing", "median"),
+        orientation=("grid_orientation", lambda x: orientation(np.exp(1j * np.radians(x)))),
+        ellipticity=("grid_ellipticity", "median"),
+        grid_score=("grid_score", "median"),
+    )
+    return rows.reset_index().sort_values(["layer", "module"])
 
 
 class _Scorer:

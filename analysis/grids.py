@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from scipy import ndimage, sparse
 
-from analysis.correlation import autocorrelograms
-from analysis.rate_maps import Floats
+from analysis.spatial.correlation import autocorrelograms
+from analysis.spatial.rate_maps import Floats
 
 GridMethod = Literal["fixed_rings", "grown_ring"]
 BINS_AT_ONCE = 60_000  # map bins scored together: few enough to stay in cache

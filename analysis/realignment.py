@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from analysis.correlation import Shifts, autocorrelograms, pearson, standardise
-from analysis.lattice import orientation
-from analysis.nulls import ALPHA
-from analysis.rate_maps import Floats
 from analysis.remapping import KEPT, Tested, tested, unit_correlations
+from analysis.spatial.correlation import Shifts, autocorrelograms, pearson, standardise
+from analysis.spatial.lattice import orientation
+from analysis.spatial.rate_maps import Floats
+from analysis.stats.nulls import ALPHA
 
 MIN_PEAK = 0.1  # r
 MIN_CELLS = 5  # fewer can be paired in too few ways for a shuffle to tell

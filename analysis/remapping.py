@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.correlation import pearson, standardise
-from analysis.nulls import p_values
-from analysis.rate_maps import Floats
+from analysis.spatial.correlation import pearson, standardise
+from analysis.spatial.rate_maps import Floats
+from analysis.stats.nulls import p_values
 
 KEPT = 0.5  # a map is kept when its r is above this share of what noise allows
 MOST = 0.7  # share of the units

@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from analysis import signals
-from analysis.correlation import map_correlation
-from analysis.corridors import DIRECTIONS, running_direction
-from analysis.layout import Layout
-from analysis.rate_maps import (
+from analysis.behaviour.layout import Layout
+from analysis.behaviour.tracking import Track, clean_track, count_spikes
+from analysis.signals import Signal
+from analysis.spatial.correlation import map_correlation
+from analysis.spatial.corridors import DIRECTIONS, running_direction
+from analysis.spatial.rate_maps import (
     DEFAULT_BINS,
     Counts,
     Floats,
@@ -24,8 +26,6 @@ from analysis.rate_maps import (
     split_totals,
     to_rates,
 )
-from analysis.signals import Signal
-from analysis.tracking import Track, clean_track, count_spikes
 
 LARGE_ARENA = 9.0  # seconds to cross it at the running pace: about 2 m for a rat
 LARGE_ARENA_BINS = 64

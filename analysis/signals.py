@@ -7,8 +7,8 @@ from einops import reduce
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from analysis.rate_maps import Floats
-from analysis.tracking import Track, owned_time
+from analysis.behaviour.tracking import Track, owned_time
+from analysis.spatial.rate_maps import Floats
 
 Signal = Literal["spikes", "calcium", "rates"]
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.correlation import standardise
-from analysis.rate_maps import Floats
+from analysis.spatial.correlation import standardise
+from analysis.spatial.rate_maps import Floats
 
 N_COMPONENTS = 6  # a hexagonal torus fills the first six
 MARGIN = 1.5  # a hole counts when it lasts this many times longer than any in a shuffle

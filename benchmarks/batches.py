@@ -7,7 +7,7 @@ import sys
 
 from timing import measure
 
-from cogmaps.overrides import compose_config
+from cogmaps.config.overrides import compose_config
 
 UPDATES = 500
 LIMIT = 0.1

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis import simulation
+from analysis.behaviour import simulation
 from analysis.cell_types import TYPES, UNDETERMINED
 from analysis.cells import cell_table
 from analysis.session import arena_session, map_session

@@ -14,7 +14,7 @@ from scipy import ndimage
 
 from analysis.grids import symmetry
 from cogmaps.cli import main as cogmaps
-from cogmaps.provenance import peak_memory_mb
+from cogmaps.store.provenance import peak_memory_mb
 
 N_UNITS, HERTZ = 100, 50
 

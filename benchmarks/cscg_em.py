@@ -10,12 +10,12 @@ import tracemalloc
 
 import numpy as np
 
-from cogmaps.building import build_pair, build_schedule
-from cogmaps.configuring import new_config
+from cogmaps.config.building import build_pair, build_schedule
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
 from cogmaps.modeling import FittedModel
-from cogmaps.overrides import compose_config, to_dict
-from cogmaps.provenance import processor
 from cogmaps.runtime import cpu_threads, no_denormals
+from cogmaps.store.provenance import processor
 
 # About a symbol for each node, so few of the pairs of symbols occur. Many walks cover the room.
 ROOM = ["world=square", "model.n_clones=20", "data.batch_size=500", "data.chunk_length=100"]

@@ -5,7 +5,7 @@ python benchmarks/hebbian.py
 
 from timing import measure
 
-from cogmaps.provenance import processor
+from cogmaps.store.provenance import processor
 
 PUBLISHED = ["model=tem_paper", "world=square_small", "trainer.accelerator=cpu"]
 PUBLISHED += ["data.chunk_length=20"]  # as in torch_tem

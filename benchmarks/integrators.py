@@ -5,7 +5,7 @@ python benchmarks/integrators.py
 
 from timing import measure
 
-from cogmaps.provenance import processor
+from cogmaps.store.provenance import processor
 
 UPDATES = {512: 40, 4096: 6}
 

@@ -12,9 +12,9 @@ import torch
 from hydra.utils import get_class
 from timing import measure
 
-from cogmaps import catalogue
-from cogmaps.overrides import compose_config
-from cogmaps.provenance import processor
+from cogmaps.config import catalogue
+from cogmaps.config.overrides import compose_config
+from cogmaps.store.provenance import processor
 
 UPDATES = 20
 LEFT_OUT = ("cscg.", "pred_ae.model.", "classic.")

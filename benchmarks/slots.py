@@ -5,7 +5,7 @@ python benchmarks/slots.py
 
 from timing import measure
 
-from cogmaps.provenance import processor
+from cogmaps.store.provenance import processor
 
 EPISODIC = "model._target_=slot_wm.networks.EpisodicMemory"
 CASES = {

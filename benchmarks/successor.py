@@ -11,7 +11,7 @@ from pathlib import Path
 import cogmaps
 from cogmaps.cli import main as command
 from cogmaps.modeling.maps import SuccessorMap
-from cogmaps.provenance import peak_memory_mb
+from cogmaps.store.provenance import peak_memory_mb
 
 SETTINGS = ["experiment=sr_open_field", "world.sides=[100]", "data.batch_size=1000"]
 

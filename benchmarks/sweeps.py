@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-from cogmaps.provenance import processor
+from cogmaps.store.provenance import processor
 
 RUNS = ["seed=0,1,2,3,4,5,6,7", "trainer.max_steps=1000", "probe=accuracy"]
 WANTED = 1.6

@@ -15,9 +15,9 @@ from unittest.mock import patch
 import torch
 
 from cogmaps import jobs
-from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_config, parse, to_dict
-from cogmaps.provenance import peak_memory_mb
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, parse, to_dict
+from cogmaps.store.provenance import peak_memory_mb
 from envs.batch import AnyBatch
 from envs.stream import batches
 

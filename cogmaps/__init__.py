@@ -16,7 +16,7 @@ def load(run_dir: str | PathLike[str], trust: Sequence[str] = ()) -> tuple["Mode
     Only the model and world classes that ship with cogmaps are built. To load your own, name
     their modules in `trust`.
     """
-    from cogmaps.loading import load_run  # torch takes seconds to import
+    from cogmaps.store.loading import load_run  # torch takes seconds to import
 
     run = load_run(run_dir, trust)
     return run.model, run.config.model_dump(mode="json")

@@ -8,23 +8,23 @@ from typing import Literal
 
 import numpy as np
 
-from cogmaps.building import build_pair
+from cogmaps.config.building import build_pair
+from cogmaps.config.overrides import flatten
+from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
 from cogmaps.evaluation.emergence import evaluate_checkpoints
 from cogmaps.evaluation.outputs import Evaluation
 from cogmaps.evaluation.probe import build_probes, check_probes, files_of
 from cogmaps.evaluation.runner import check_metrics, evaluate
 from cogmaps.files import named_files
-from cogmaps.loading import Run, at_step, load_run, moved
-from cogmaps.overrides import flatten
-from cogmaps.ownership import CHECKPOINTS, EVALUATION, OutputFolder
-from cogmaps.run_folder import InUseError, RunFolder
+from cogmaps.reporting.tracking import Tracker, tracking
 from cogmaps.runtime import pick_device
-from cogmaps.settings import RunConfig
-from cogmaps.tracking import Tracker, tracking
+from cogmaps.store.loading import Run, at_step, load_run, moved
+from cogmaps.store.ownership import CHECKPOINTS, EVALUATION, OutputFolder
+from cogmaps.store.run_folder import InUseError, RunFolder
 from cogmaps.training.loop import check_pairing, fit
-from envs.arena_world import ArenaWorld
-from envs.conditioning import N_PARTS, Conditioning
+from envs.arenas.world import ArenaWorld
+from envs.conditioning.world import N_PARTS, Conditioning
 
 
 def train(

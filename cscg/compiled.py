@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba import uint64
 
-from cscg.lanes import LANES, add_rows, dot_rows
+from cscg.simd import LANES, add_rows, dot_rows
 from cscg.transitions import Filtered, Floats, Ints, Steps, Transitions
 
 # A row is taken to hold κ alone if it is under this share of κ, and of 1% of its block's largest.

@@ -30,7 +30,7 @@ class World(ABC):
     def sample(self, n_walks: int, length: int, rng: np.random.Generator) -> AnyBatch:
         """Whole walks."""
 
-    def recruit(self, group_size: int) -> None:  # noqa: B027 (most worlds need not know)
+    def set_group_size(self, group_size: int) -> None:  # noqa: B027 (most worlds need not know)
         """Told the batch size, before a model is built from `spec`."""
 
     def single(self, rng: np.random.Generator) -> Self:

@@ -11,8 +11,8 @@ from pydantic import Field, PositiveInt
 from envs.batch import STAY
 from envs.errors import WorldError
 from envs.graph import MAX_ACTIONS, MAX_NODES, Edge, Graph, Node, build_graph, check_size
-from envs.headings import sample_edges_by_heading
-from envs.walks import Ints
+from envs.graphs.headings import sample_edges_by_heading
+from envs.graphs.walks import Ints
 from envs.world import Bias, GraphWorld, SymbolCount
 
 Cell = tuple[int, int]

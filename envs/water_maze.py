@@ -10,11 +10,11 @@ import shapely
 from gymnasium import spaces
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from envs.arena import Arena, Floats, Outline, Point, Size, Wall
-from envs.closed_loop import Animals, Array, Bools, ClosedLoop, Options
+from envs.arenas.arena import Arena, Floats, Outline, Point, Size, Wall
+from envs.arenas.foraging import bounced
 from envs.errors import WorldError
-from envs.walks import Ints
-from envs.wandering import bounced
+from envs.graphs.walks import Ints
+from envs.navigation.closed_loop import Animals, Array, Bools, ClosedLoop, Options
 
 MAX_STEPS = 20_000  # in a trial
 MARGIN = 0.1  # of the arena's shorter side: a drawn platform keeps this far from walls
@@ -106,8 +106,8 @@ class WaterMaze(ClosedLoop):
         )
         return f"a platform in {self.arena.describe()}; groups: {', '.join(groups)}"
 
-    def recruit(self, group_size: int) -> None:
-        super().recruit(group_size)
+    def set_group_size(self, group_size: int) -> None:
+        super().set_group_size(group_size)
         self.spec = replace(self.spec, n_agents=self.n_agents)
 
     def animals(self, groups: Ints) -> "Swimmers":

@@ -14,8 +14,8 @@ from envs.base import World
 from envs.batch import Batch, Inputs, Spec, Truth
 from envs.errors import WorldError
 from envs.graph import MAX_SYMBOLS, Graph
-from envs.vectors import describe_sights, read_vectors
-from envs.walks import Ints, sample_edges, seen_before
+from envs.graphs.walks import Ints, sample_edges, seen_before
+from envs.io.vectors import describe_sights, read_vectors
 
 SymbolCount = Annotated[int, Field(ge=2, le=MAX_SYMBOLS)]
 Bias = Annotated[float, Field(ge=1, allow_inf_nan=False)]

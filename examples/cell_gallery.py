@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.figures import evenly, new_figure, unit_scale
+from analysis.plots.figures import evenly, new_figure, unit_scale
 from cogmaps.evaluation.probe import Findings, build_probes
 from cogmaps.evaluation.runner import measure
-from cogmaps.loading import load_run
-from cogmaps.pages import png
+from cogmaps.reporting.pages import png
+from cogmaps.store.loading import load_run
 
 N_SHOWN = 10
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.cell_types import GRID_SCORE
-from analysis.figures import grid_evidence
-from cogmaps.evaluation.cells import grid_examples
-from cogmaps.pages import png
+from analysis.plots.figures import grid_evidence
+from cogmaps.evaluation.probes.cell_panels import grid_examples
+from cogmaps.reporting.pages import png
 
 
 def main(model: str, control: str, out: str) -> None:

@@ -6,8 +6,8 @@ import torch
 from einops import rearrange, repeat
 from torch import Tensor, nn
 
-from cogmaps.modeling import Diary
-from envs.conditioning import TrialSpec
+from cogmaps.modeling import TrialLog
+from envs.conditioning.world import TrialSpec
 from pred_ae.cerebellum import Cerebellum, RescorlaWagner
 from pred_ae.regions import Cortical, Hippocampal
 from pred_ae.settings import Anatomy
@@ -95,7 +95,7 @@ class Cohort(nn.Module):
             self.likeness[:, number, :, k, 0] = (a - b).norm(dim=-1)
             self.likeness[:, number, :, k, 1] = nn.functional.cosine_similarity(a, b, dim=-1)
 
-    def diary(self, block_lengths: Tensor) -> Diary:
+    def log(self, block_lengths: Tensor) -> TrialLog:
         """Up to the end of these blocks."""
         n = len(block_lengths)
         likeness = self.likeness[:, : n + 1].cpu().numpy()
@@ -105,4 +105,6 @@ class Cohort(nn.Module):
         )
         errors = (self.errors[:, :n].cpu() / block_lengths).numpy()
         responses = self.responses[:, : n + 1].cpu().numpy()
-        return Diary(responses, distances, overlaps, errors if "hippocampus" in distances else None)
+        return TrialLog(
+            responses, distances, overlaps, errors if "hippocampus" in distances else None
+        )

@@ -10,16 +10,16 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat
 from torch import Tensor
 
 from cogmaps.modeling import (
-    Diary,
     Metrics,
     Output,
     SettingError,
     Silence,
     State,
     Subjects,
+    TrialLog,
     known_layers,
 )
-from envs.conditioning import TrialBatch, TrialInputs, TrialSpec
+from envs.conditioning.world import TrialBatch, TrialInputs, TrialSpec
 from pred_ae import settings
 from pred_ae.cohort import Cohort, Condition, Named
 
@@ -120,7 +120,7 @@ class CorticoHippocampal(Subjects):
         loss = (output.predictions - outcomes[:, :, None]).square().sum(dim=-1).mean()
         return {"loss": loss} | {term: torch.stack(values).mean() for term, values in rows.items()}
 
-    def diaries(self) -> dict[str, Diary]:
+    def trial_logs(self) -> dict[str, TrialLog]:
         ends = torch.tensor([0, *self.spec.block_ends])
         lengths = ends.diff()[ends[1:] <= self.n_trials]
-        return {name: cohort.diary(lengths) for name, cohort in self.cohorts.items()}
+        return {name: cohort.log(lengths) for name, cohort in self.cohorts.items()}

@@ -11,9 +11,9 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from cogmaps.modeling import Metrics, Output, Silence, State, full_precision, products, silenced
-from envs.arena_world import ArenaSpec
+from envs.arenas.targets import squared_distances
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
-from envs.targets import squared_distances
 from rnn_pathint.integrator import Integrator
 from rnn_pathint.readout import Readout
 from rnn_pathint.recurrence import ACTIVATIONS, Activation, unroll

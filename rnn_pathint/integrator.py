@@ -16,9 +16,9 @@ from cogmaps.modeling import (
     full_precision,
     known_layers,
 )
-from envs.arena_world import ArenaSpec
+from envs.arenas.targets import shortest
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
-from envs.targets import shortest
 from rnn_pathint.readout import Readout
 from rnn_pathint.settings import Penalties, Senses
 

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from cogmaps.modeling import Silence, State, products, silenced
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from rnn_pathint.integrator import Integrator
 from rnn_pathint.readout import Readout
 from rnn_pathint.recurrence import ACTIVATIONS, Activation

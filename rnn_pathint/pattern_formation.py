@@ -24,9 +24,9 @@ from cogmaps.modeling import (
     known_layers,
     silenced,
 )
-from envs.arena_world import ArenaSpec
+from envs.arenas.targets import place_code, shortest, squared_distances
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
-from envs.targets import place_code, shortest, squared_distances
 from rnn_pathint.settings import Surround
 
 LAYERS = ("g", "unconstrained")  # grown from the same noise, with and without non-negativity

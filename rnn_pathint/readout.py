@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from cogmaps.modeling import Metrics, SettingError, products
-from envs.arena import Arena
+from envs.arenas.arena import Arena
+from envs.arenas.targets import Coordinates, HeadDirectionCells, PlaceCells, PositionTarget
 from envs.batch import ArenaBatch
-from envs.targets import Coordinates, HeadDirectionCells, PlaceCells, PositionTarget
 from rnn_pathint.settings import Cells, Targets
 
 

@@ -19,7 +19,7 @@ from cogmaps.modeling import (
     known_layers,
 )
 from envs.batch import Inputs
-from envs.tasks import UNKNOWN, TaskBatch, TaskSpec
+from envs.tasks.task import UNKNOWN, TaskBatch, TaskSpec
 
 CERTAINTY = 20.0  # the logit of a remembered symbol
 

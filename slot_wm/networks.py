@@ -19,7 +19,7 @@ from cogmaps.modeling import (
     known_layers,
 )
 from envs.batch import AnyBatch, Inputs, Spec
-from envs.tasks import UNKNOWN, TaskSpec, TaskTruth, circle
+from envs.tasks.task import UNKNOWN, TaskSpec, TaskTruth, circle
 from slot_wm.core import Activation, Core, Pass, Transition, dense
 
 KEY_SIZE = 64

@@ -6,7 +6,7 @@ import torch
 from einops import einsum, repeat
 from torch import Tensor
 
-from cogmaps.modeling import is_at_hand
+from cogmaps.modeling import can_branch_on
 
 CLOSED = -1e9  # logit of a memory that may not be read; finite, so an empty memory gives no NaN
 
@@ -51,7 +51,7 @@ def novel(matches: Tensor, stored: Tensor) -> Tensor:
     n_old = stored.shape[1]
     unmatched = ~(matches[:, :, :n_old] & stored[:, None]).any(dim=-1)
     writes = unmatched
-    if not is_at_hand(matches):
+    if not can_branch_on(matches):
         for t in range(1, writes.shape[1]):
             writes[:, t] &= ~(matches[:, t, n_old:] & writes).any(dim=-1)
         return writes

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from envs.vectors import Vectors
+from envs.io.vectors import Vectors
 from tem.attention import pool
 
 

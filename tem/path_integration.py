@@ -4,7 +4,7 @@ import torch
 from einops import einsum, repeat
 from torch import Tensor, nn
 
-from cogmaps.modeling import Silence, is_at_hand
+from cogmaps.modeling import Silence, can_branch_on
 from envs.batch import FloorInputs, Inputs
 from tem.compiled.integration import TINY, Integrate
 from tem.transitions import begin_walks, full_precision, move, residual_table
@@ -103,7 +103,7 @@ def integrate(
     g: Tensor, transitions: Tensor, moves: Tensor, drive: Tensor, signed: bool = False
 ) -> Tensor:
     """`integrate_plain`, compiled where that can be."""
-    if not is_at_hand(g):
+    if not can_branch_on(g):
         return integrate_plain(g, transitions, moves, drive, signed)
     mix = moves if moves.is_floating_point() else nn.functional.one_hot(moves, len(transitions))
     path: Tensor = Integrate.apply(g, transitions, mix.to(g.dtype), drive.to(g.dtype), signed)  # type: ignore[no-untyped-call]

@@ -17,10 +17,10 @@ from cogmaps.modeling import (
     SettingError,
     Silence,
     State,
-    is_at_hand,
+    can_branch_on,
     known_layers,
 )
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import AnyBatch, FloorInputs, Inputs, Spec
 from tem.attention import Memory, attend, novel, pool
 from tem.landmarks import FixedCorrection, GatedCorrection
@@ -124,7 +124,7 @@ class TEMt(GradientModel):
         silence = known_layers(silence, "g", "p", *[CORRECTION] * self.is_corrected)
         symbols = inputs.observations
         old = Memory(state["keys"], state["symbols"], state["stored"] & ~inputs.resets[:, None])
-        if is_at_hand(symbols) or not self.training:
+        if can_branch_on(symbols) or not self.training:
             old = old.compact()
         same = self.likeness.same(symbols, torch.cat([old.symbols, symbols], dim=1))
 

@@ -15,8 +15,8 @@ from torch import Tensor
 from classic.circuits.sensing import Sensing
 from classic.circuits.wiring import wrapped
 from cogmaps.modeling import FittedModel, Metrics, SettingError, Silence, silenced
-from envs.arena import Arena
-from envs.arena_world import ArenaSpec
+from envs.arenas.arena import Arena
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
 
 N_RAYS, N_DIRECTIONS = 120, 16

@@ -25,10 +25,10 @@ from cogmaps.modeling import (
     known_layers,
     silenced,
 )
-from envs.arena import Arena
-from envs.arena_world import ArenaSpec
+from envs.arenas.arena import Arena
+from envs.arenas.targets import shortest
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
-from envs.targets import shortest
 
 MARGIN = 6  # widths of sheet beyond the arena, so that no field comes round from the other side
 

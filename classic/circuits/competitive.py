@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from classic.circuits.sensing import Landmarks, Sensing
 from cogmaps.modeling import Metrics, Output, SelfUpdatingModel, Silence, silenced
 from cogmaps.modeling.rules import competitive, hebb, winners
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
 
 CONSCIENCE = 0.1  # how fast a threshold follows its cell's excess of wins, over the rate

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from classic.circuits.sensing import Sensing
 from cogmaps.modeling import Metrics, Output, SelfUpdatingModel, SettingError, Silence, silenced
 from cogmaps.modeling.rules import above_rest, bcm, competitive, covariance, hebb, winners
-from envs.arena import Arena
-from envs.arena_world import ArenaSpec
+from envs.arenas.arena import Arena
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
 
 RULES = {"competitive": hebb, "hebb": hebb, "covariance": covariance, "bcm": bcm}

@@ -23,7 +23,7 @@ from cogmaps.modeling import (
     silenced,
 )
 from cogmaps.modeling.circuits import ThetaModel
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 
 LAYERS = ("g", "noisy", "attractor")

@@ -11,9 +11,9 @@ from torch import Tensor
 from classic.circuits.sensing import Sensing
 from cogmaps.modeling import Metrics, Output, SelfUpdatingModel, SettingError, Silence
 from cogmaps.modeling.rules import competitive, oja
-from envs.arena_world import ArenaSpec
+from envs.arenas.targets import squared_distances
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
-from envs.targets import squared_distances
 
 LAYERS = ("g", "unconstrained")  # from the same first weights, with and without non-negativity
 SURROUND = 2.0  # its variance, over the centre's

@@ -23,7 +23,7 @@ from cogmaps.modeling import (
     silenced,
 )
 from cogmaps.modeling.circuits import HeadingModel
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 
 SETTLING = 10  # times τ with the cue and then without it, before a walk's first move

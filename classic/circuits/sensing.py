@@ -8,10 +8,10 @@ from einops import rearrange
 from torch import Tensor, nn
 
 from cogmaps.modeling import ArenaModel, Output, Silence, State, known_layers, silenced
-from envs.arena import Arena
-from envs.arena_world import ArenaSpec
+from envs.arenas.arena import Arena
+from envs.arenas.targets import shortest
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaInputs
-from envs.targets import shortest
 
 
 class Sensing(ArenaModel):

@@ -24,7 +24,7 @@ from cogmaps.modeling import (
     known_layers,
     silenced,
 )
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 
 BLOCK = (30, 26)  # cells that hold 2 x 2 bumps of an almost regular hexagonal lattice

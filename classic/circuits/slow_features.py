@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from classic.circuits.sensing import Landmarks, Sensing
 from cogmaps.modeling import FittedModel, Metrics, SettingError, Silence, silenced
 from cogmaps.modeling.rules import above_rest, competitive, hebb, winners
-from envs.arena_world import ArenaSpec
+from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch
 
 FAINTEST = 1e-5  # of the largest variance: weaker directions are left out before whitening

@@ -4,10 +4,10 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
-from cogmaps.modeling import State, is_at_hand
+from cogmaps.modeling import State, can_branch_on
 from cogmaps.modeling.memories import Memories, Memory, signs
 from cogmaps.modeling.rules import hebb
-from envs.patterns import PatternSpec
+from envs.tasks.patterns import PatternSpec
 
 
 class Willshaw(Memory):
@@ -48,7 +48,7 @@ class Hopfield(Memory):
         s = cues
         for _ in range(self.n_rounds):
             before, s = s, signs(s @ held["weights"] + s / 2)  # a tie leaves a cell as it was
-            if is_at_hand(s) and torch.equal(s, before):
+            if can_branch_on(s) and torch.equal(s, before):
                 break
         return s
 

@@ -19,7 +19,7 @@ from torch import Tensor
 from cogmaps.modeling import SettingError, State
 from cogmaps.modeling.memories import Comparator, Memories, Response, check_room, signs
 from cogmaps.modeling.rules import hebb, winners
-from envs.patterns import PatternSpec
+from envs.tasks.patterns import PatternSpec
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 N_ROUNDS = 3  # of CA3's collaterals

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from cogmaps.modeling import State
 from cogmaps.modeling.memories import Memories, Memory, check_room, half_hidden, signs
-from envs.patterns import PatternSpec
+from envs.tasks.patterns import PatternSpec
 
 
 def cortex(held: State, cues: Tensor) -> Tensor:

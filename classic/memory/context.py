@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from cogmaps.modeling import Metrics
 from cogmaps.modeling.memories import Recallers
-from envs.patterns import PatternBatch, PatternSpec
+from envs.tasks.patterns import PatternBatch, PatternSpec
 
 
 def drift(context: Tensor, given: Tensor, beta: float) -> Tensor:

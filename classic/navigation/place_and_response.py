@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat
 from cogmaps.modeling.agents import Agent, Navigators
 from cogmaps.modeling.state_graphs import Floats, Ints
 from cogmaps.modeling.successor import Discount
-from envs.plus_maze import HEADINGS, TURNS, PlusSpec
+from envs.navigation.plus_maze import HEADINGS, TURNS, PlusSpec
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 

@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+from cogmaps.cli.pipes import ignoring_closed_pipes
 from cogmaps.errors import Stopped, UserError
-from cogmaps.pipes import ignoring_closed_pipes
 from envs.errors import WorldError
 
 COMMANDS = {

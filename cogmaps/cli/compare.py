@@ -3,10 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from cogmaps.claims import headlines, show
 from cogmaps.errors import UserError
-from cogmaps.ownership import starts_with
-from cogmaps.run_folder import RunFolder, find_runs, new_folder
+from cogmaps.reporting.claims import headlines, show
+from cogmaps.store.ownership import starts_with
+from cogmaps.store.run_folder import RunFolder, find_runs, new_folder
 
 
 def run(options: Namespace) -> int:
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
             raise UserError(f"{path} holds no run, sweep or evaluated recording. Check the path")
     out = options.out.expanduser() if options.out else new_folder("comparison")
 
-    from cogmaps.comparing.job import compare
+    from cogmaps.reporting.comparing.job import compare
 
     groups, left_out = compare(list(runs.values()), list(recordings.values()), out, options.trust)
     for group in groups:

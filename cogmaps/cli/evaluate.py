@@ -6,14 +6,14 @@ from typing import Any
 
 from hydra.core.override_parser.types import Override
 
-from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
-from cogmaps.configuring import changed_config
+from cogmaps.config import overrides as ov
+from cogmaps.config.configuring import changed_config
+from cogmaps.config.settings import LoggerSettings, validate
 from cogmaps.errors import UserError
 from cogmaps.files import digest, world_files
 from cogmaps.recordings.settings import RecordingConfig
-from cogmaps.run_folder import RunFolder, new_folder
-from cogmaps.settings import LoggerSettings, validate
+from cogmaps.store.run_folder import RunFolder, new_folder
 
 OWN_KEYS = ("run", "out", "trust", "checkpoint")
 

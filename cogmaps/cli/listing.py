@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from cogmaps import catalogue
+from cogmaps.config import catalogue
 
 
 def run(_: Namespace) -> int:

@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from cogmaps import benchmark, catalogue, results
-from cogmaps.claims import judge, show
+from cogmaps.config import catalogue
 from cogmaps.errors import UserError, suggest
-from cogmaps.run_folder import RunFolder, new_folder
+from cogmaps.reporting import benchmark, results
+from cogmaps.reporting.claims import judge, show
+from cogmaps.store.run_folder import RunFolder, new_folder
 
 
 def run(options: Namespace) -> int:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from cogmaps.claims import HEADLINES, show
+from cogmaps.reporting.claims import HEADLINES, show
 
 if TYPE_CHECKING:
     from cogmaps.evaluation.outputs import Evaluation

@@ -7,11 +7,11 @@ from typing import Any
 from hydra.core.override_parser.types import Override
 from omegaconf import OmegaConf
 
-from cogmaps import overrides as ov
 from cogmaps.cli.summary import print_summary
-from cogmaps.configuring import changed_config, check_train_overrides, flag, new_config
+from cogmaps.config import overrides as ov
+from cogmaps.config.configuring import changed_config, check_train_overrides, flag, new_config
 from cogmaps.errors import UserError
-from cogmaps.run_folder import RunFolder, dump_config, find_runs, new_folder
+from cogmaps.store.run_folder import RunFolder, dump_config, find_runs, new_folder
 from cogmaps.sweeps.launching import launch, plan
 
 SWEEP_KEYS = ("hydra", "sweep", "maximize", "minimize", "scatter")

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from analysis.rate_maps import Floats, arena_space
 from analysis.session import Session
+from analysis.spatial.rate_maps import Floats, arena_space
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import LongWalk, Recording, passes
 from cogmaps.modeling import ArenaModel, Model, Output, Silence
-from envs.arena_world import ArenaWorld
+from envs.arenas.world import ArenaWorld
 from envs.batch import ArenaBatch
 
 SMOOTHING = 1.0  # bins

@@ -5,14 +5,14 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.cell_types import TYPES
-from analysis.comparison_figures import emergence
+from analysis.plots.comparison_figures import emergence
 from cogmaps.errors import UserError
-from cogmaps.evaluation.accuracy import KINDS
 from cogmaps.evaluation.probe import build_probes
+from cogmaps.evaluation.probes.accuracy import KINDS
 from cogmaps.evaluation.runner import measure
-from cogmaps.loading import Run, at_step
-from cogmaps.ownership import CHECKPOINTS, OutputFolder
-from cogmaps.pages import csv, png
+from cogmaps.reporting.pages import csv, png
+from cogmaps.store.loading import Run, at_step
+from cogmaps.store.ownership import CHECKPOINTS, OutputFolder
 
 
 def evaluate_checkpoints(run: Run, out: Path) -> None:

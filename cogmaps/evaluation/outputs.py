@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cogmaps.claims import Verdict, judge
+from cogmaps.config.settings import Bound
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.report import Preface, render_report
 from cogmaps.files import json_text
-from cogmaps.ownership import EVALUATION, OutputFolder
-from cogmaps.pages import csv, png
-from cogmaps.settings import Bound
+from cogmaps.reporting.claims import Verdict, judge
+from cogmaps.reporting.pages import csv, png
+from cogmaps.reporting.report import Preface, render_report
+from cogmaps.store.ownership import EVALUATION, OutputFolder
 
 
 @dataclass

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.figures import grouped_bars
-from cogmaps.building import build
+from analysis.plots.figures import grouped_bars
+from cogmaps.config.building import build
+from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Protocol, Recording
 from cogmaps.modeling import Model
-from cogmaps.settings import RunConfig
 from envs.base import World
 
 

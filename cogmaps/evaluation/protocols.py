@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field
 
-from analysis.rate_maps import graph_space
 from analysis.session import Session
+from analysis.spatial.rate_maps import graph_space
 from cogmaps.errors import UserError
-from cogmaps.modeling import CORRECTION, Diary, Model, Output, Silence
+from cogmaps.modeling import CORRECTION, Model, Output, Silence, TrialLog
 from envs.batch import AnyBatch, Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -40,7 +40,7 @@ class Recording:
     world: Any = None  # where a model was recorded
     conditions: dict[str, "Recording"] = field(default_factory=dict)  # of the same experiment
     layers: dict[str, np.ndarray] = field(default_factory=dict)  # in a task: (trial, time, unit)
-    diaries: dict[str, Diary] = field(default_factory=dict)  # of subjects, by condition
+    trial_logs: dict[str, TrialLog] = field(default_factory=dict)  # of subjects, by condition
 
 
 # Called with the model and the world.

@@ -4,21 +4,21 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from analysis.figures import training_curves
-from cogmaps import catalogue
-from cogmaps.building import build_model
-from cogmaps.curves import read_curves
+from analysis.plots.figures import training_curves
+from cogmaps.config import catalogue
+from cogmaps.config.building import build_model
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.outputs import Evaluation, write_outputs
 from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes, skipped_probes
-from cogmaps.evaluation.report import Preface
-from cogmaps.loading import Run
 from cogmaps.modeling import ArenaModel, Model
-from cogmaps.run_folder import dump_config
+from cogmaps.reporting.report import Preface
+from cogmaps.reporting.tracking import Tracker
 from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_stream
-from cogmaps.tracking import Tracker
+from cogmaps.store.curves import read_curves
+from cogmaps.store.loading import Run
+from cogmaps.store.run_folder import dump_config
 from cogmaps.training.update import late_settings
-from envs.arena_world import ArenaWorld
+from envs.arenas.world import ArenaWorld
 
 
 def check_metrics(run: Run, names: set[str]) -> None:

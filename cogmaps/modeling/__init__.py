@@ -12,19 +12,18 @@ from cogmaps.modeling.contract import (
     SettingError,
     Silence,
     State,
+    can_branch_on,
     full_precision,
-    is_at_hand,
     known_layers,
     silenced,
 )
 from cogmaps.modeling.fusion import Gaussian, fuse
 from cogmaps.modeling.state_graphs import Edges, Plan, StateGraphModel
-from cogmaps.modeling.subjects import Diary, Subjects
+from cogmaps.modeling.subjects import Subjects, TrialLog
 
 __all__ = [
     "CORRECTION",
     "ArenaModel",
-    "Diary",
     "Edges",
     "FittedModel",
     "Gaussian",
@@ -39,9 +38,10 @@ __all__ = [
     "State",
     "StateGraphModel",
     "Subjects",
+    "TrialLog",
+    "can_branch_on",
     "full_precision",
     "fuse",
-    "is_at_hand",
     "known_layers",
     "silenced",
 ]

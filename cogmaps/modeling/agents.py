@@ -11,7 +11,7 @@ import torch
 from cogmaps.modeling.contract import Metrics, Model, Output, SettingError, Silence, State
 from cogmaps.modeling.state_graphs import Floats, Ints
 from cogmaps.modeling.stored import packed, unpacked
-from envs.closed_loop import Animals, Array, ClosedLoop, Options
+from envs.navigation.closed_loop import Animals, Array, ClosedLoop, Options
 
 N_KEPT = 10  # agents of each group whose paths are stored
 HAS_STATE = (torch.nn.Module, torch.optim.Optimizer)
@@ -98,7 +98,7 @@ class Navigators(Model):
         self.scores: dict[str, list[dict[str, Floats]]] = {name: [] for name in agents}
         self.paths: dict[str, list[list[list[Floats]]]] = {name: [] for name in agents}
 
-    def live(self, world: ClosedLoop, step: int, rng: np.random.Generator) -> Metrics:
+    def run_trial(self, world: ClosedLoop, step: int, rng: np.random.Generator) -> Metrics:
         """The loss is the share of the first name's agents that went unrewarded."""
         terms: Metrics = {}
         animals = world.vector_env()

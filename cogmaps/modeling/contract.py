@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import torch
 from torch import Tensor, nn
 
-from envs.arena import Arena
+from envs.arenas.arena import Arena
 from envs.batch import AnyBatch
 
 State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
@@ -17,7 +17,7 @@ Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held a
 CORRECTION = "correction"  # in a Silence, with any mask: the path from the senses to position
 
 
-def is_at_hand(x: Tensor) -> bool:
+def can_branch_on(x: Tensor) -> bool:
     """Whether Python can branch on `x` for free. On a GPU it would wait for all queued work, and
     under compilation it would cut the graph."""
     return x.is_cpu and not torch.compiler.is_compiling()

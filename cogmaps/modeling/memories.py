@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from cogmaps.modeling.contract import FittedModel, Metrics, Output, SettingError, Silence, State
 from cogmaps.modeling.rules import winners
-from envs.patterns import MAX_ENTRIES, PatternBatch
+from envs.tasks.patterns import MAX_ENTRIES, PatternBatch
 
 N_CUED = 100  # items of a list, at most, evenly spaced
 
@@ -92,8 +92,8 @@ def completion(memory: Memory, held: State, codes: Tensor) -> Tensor:
 
 
 class ListModel(FittedModel):
-    """Takes an `envs.patterns.PatternSpec`. Nothing is carried from one list to the next, so the
-    probes have it learn their lists afresh, and training is one trial run."""
+    """Takes an `envs.tasks.patterns.PatternSpec`. Nothing is carried from one list to the next,
+    so the probes have it learn their lists afresh, and training is one trial run."""
 
     world_kinds = ("patterns",)
     batch_words = "subjects"

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from cogmaps.modeling.contract import is_at_hand
+from cogmaps.modeling.contract import can_branch_on
 
 MIN_WORK = 2**22  # multiplications; below this, oneDNN takes longer to start than it saves
 
@@ -45,7 +45,7 @@ def linear(x: Tensor, weight: Tensor) -> Tensor:
 
 def _is_fast(n_rows: int, weight: Tensor) -> bool:
     return (
-        is_at_hand(weight)
+        can_branch_on(weight)
         and n_rows * weight.numel() >= MIN_WORK
         and weight.dtype == torch.float32
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")

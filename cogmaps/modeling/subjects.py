@@ -7,7 +7,7 @@ from cogmaps.modeling.contract import SelfUpdatingModel
 from cogmaps.modeling.state_graphs import Floats
 
 
-class Diary(NamedTuple):
+class TrialLog(NamedTuple):
     """Tests change no weight. One comes before the first block and one after each, so far."""
 
     responses: Floats  # (subject, test, stimulus, outcome) from 0 to 1
@@ -17,7 +17,7 @@ class Diary(NamedTuple):
 
 
 class Subjects(SelfUpdatingModel):
-    """Takes an `envs.conditioning.TrialSpec`. Each row of a batch is a subject with its own
+    """Takes an `envs.conditioning.world.TrialSpec`. Each row of a batch is a subject with its own
     weights, in each of some conditions."""
 
     world_kinds = ("conditioning",)
@@ -26,5 +26,5 @@ class Subjects(SelfUpdatingModel):
     test_words = "Tests with frozen weights, after each block of trials."
 
     @abstractmethod
-    def diaries(self) -> dict[str, Diary]:
+    def trial_logs(self) -> dict[str, TrialLog]:
         """By condition."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError
 from cogmaps.recordings.reading import Trains
 

@@ -5,14 +5,14 @@ from pathlib import Path
 from cogmaps.errors import UserError
 from cogmaps.evaluation.outputs import Evaluation, write_outputs
 from cogmaps.evaluation.probe import Panel, SessionProbe, build_probes, files_of, skipped_probes
-from cogmaps.evaluation.report import Preface
 from cogmaps.files import named_files
-from cogmaps.ownership import EVALUATION, OutputFolder
-from cogmaps.provenance import provenance
 from cogmaps.recordings.account import describe
 from cogmaps.recordings.sessions import LAYER, load_recording
 from cogmaps.recordings.settings import RecordingConfig
-from cogmaps.run_folder import dump_config
+from cogmaps.reporting.report import Preface
+from cogmaps.store.ownership import EVALUATION, OutputFolder
+from cogmaps.store.provenance import provenance
+from cogmaps.store.run_folder import dump_config
 
 
 def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:

@@ -14,9 +14,9 @@ from cogmaps.recordings.reading import naming
 from envs.base import World
 from envs.batch import NEW_SEQUENCE, Batch, Inputs, Spec
 from envs.graph import MAX_ACTIONS, MAX_SYMBOLS
-from envs.table import KEEP_ALL, Table, check_spelling
-from envs.text import UnreadableError, natural_order, read_text
-from envs.variables import listing
+from envs.io.table import KEEP_ALL, Table, check_spelling
+from envs.io.text import UnreadableError, natural_order, read_text
+from envs.io.variables import listing
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 2_000_000

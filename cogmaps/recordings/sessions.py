@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from analysis.layout import Layout
-from analysis.rate_maps import Floats
+from analysis.behaviour.layout import Layout
+from analysis.behaviour.tracking import Track, clean_track, heading_from
 from analysis.session import Session, arena_session, map_session
-from analysis.tracking import Track, clean_track, heading_from
+from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.recordings import checks

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from typing_extensions import Self
 
+from cogmaps.config.settings import Seed, Settings
 from cogmaps.errors import UserError
-from cogmaps.settings import Seed, Settings
 
 TimeUnit = Literal["s", "ms", "us"]
 FILES = ("positions", "spikes", "activity", "maps")

@@ -13,11 +13,11 @@ from typing_extensions import Self
 from cogmaps.errors import UserError, install
 from cogmaps.recordings.sessions import read_track
 from cogmaps.recordings.settings import PositionSettings
-from envs.arena import Arena, Outline, Size, Wall
-from envs.arena_world import ArenaWorld, TrialLength
+from envs.arenas.arena import Arena, Outline, Size, Wall
+from envs.arenas.floor import Floor
+from envs.arenas.replay import Replay, Stretch
+from envs.arenas.world import ArenaWorld, TrialLength
 from envs.errors import WorldError
-from envs.floor import Floor
-from envs.replay import Replay, Stretch
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 RAT_FILE = PositionSettings(time="t", xy="pos", time_unit="s")

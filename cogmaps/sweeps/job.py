@@ -14,14 +14,14 @@ import filelock
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from cogmaps import overrides as ov
-from cogmaps.configuring import flag, new_config, recipe
+from cogmaps.cli.pipes import ignoring_closed_pipes
+from cogmaps.config import overrides as ov
+from cogmaps.config.configuring import flag, new_config, recipe
+from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError, suggest
 from cogmaps.files import digest, world_files
-from cogmaps.pipes import ignoring_closed_pipes
-from cogmaps.run_folder import RunFolder, find_runs
-from cogmaps.settings import RunConfig
-from cogmaps.sources import code_digests, own_targets
+from cogmaps.store.run_folder import RunFolder, find_runs
+from cogmaps.store.sources import code_digests, own_targets
 from cogmaps.sweeps import places
 from envs.errors import WorldError
 

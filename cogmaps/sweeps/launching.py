@@ -16,12 +16,12 @@ import hydra
 from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
 
-from cogmaps import overrides as ov
-from cogmaps.configuring import check_train_overrides
+from cogmaps.config import overrides as ov
+from cogmaps.config.configuring import check_train_overrides
 from cogmaps.errors import Stopped, UserError
 from cogmaps.files import digest
-from cogmaps.ownership import HYDRA, SUMMARY, OutputFolder
-from cogmaps.run_folder import RunFolder
+from cogmaps.store.ownership import HYDRA, SUMMARY, OutputFolder
+from cogmaps.store.run_folder import RunFolder
 from cogmaps.sweeps.job import Objective, Sweep, mark_failed, run_job
 from cogmaps.sweeps.places import index_runs
 

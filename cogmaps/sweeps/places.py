@@ -7,8 +7,8 @@ from pathlib import Path
 import filelock
 
 from cogmaps.files import write_atomically
-from cogmaps.ownership import unused
-from cogmaps.run_folder import RunFolder, find_runs
+from cogmaps.store.ownership import unused
+from cogmaps.store.run_folder import RunFolder, find_runs
 
 
 def lock(root: Path) -> filelock.BaseFileLock:

@@ -4,12 +4,12 @@ import pandas as pd
 from rich.console import Console
 from rich.table import Table
 
-from analysis.comparison_figures import against_settings, scatter
-from cogmaps.claims import headlines, show
-from cogmaps.comparing.runs import read_run, what_differs
-from cogmaps.ownership import SUMMARY, OutputFolder
-from cogmaps.pages import csv, png
-from cogmaps.run_folder import find_runs
+from analysis.plots.comparison_figures import against_settings, scatter
+from cogmaps.reporting.claims import headlines, show
+from cogmaps.reporting.comparing.runs import read_run, what_differs
+from cogmaps.reporting.pages import csv, png
+from cogmaps.store.ownership import SUMMARY, OutputFolder
+from cogmaps.store.run_folder import find_runs
 from cogmaps.sweeps.job import Sweep
 
 MAX_PANELS = 6

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 from lightning import Callback, Trainer
 
-from cogmaps.curves import read_curves
 from cogmaps.files import write_atomically
+from cogmaps.store.curves import read_curves
 
 
 class Curves(Callback):

@@ -5,10 +5,10 @@ import signal
 import sys
 from pathlib import Path
 
-from cogmaps.building import build_pair
-from cogmaps.loading import Run
-from cogmaps.run_folder import RunFolder
+from cogmaps.config.building import build_pair
 from cogmaps.runtime import pick_device
+from cogmaps.store.loading import Run
+from cogmaps.store.run_folder import RunFolder
 from cogmaps.training.loop import run_trainer
 from cogmaps.training.ranks import Ranks
 from cogmaps.training.saving import DEFERRED, Saver

@@ -11,12 +11,12 @@ import torch
 from lightning import Callback, Trainer
 from lightning.pytorch.strategies import DDPStrategy
 
+from cogmaps.config.settings import TrainerSettings
 from cogmaps.errors import Stopped, UserError
-from cogmaps.loading import Run
 from cogmaps.modeling import GradientModel, Model
+from cogmaps.reporting.tracking import Tracker
 from cogmaps.runtime import cpu_threads, no_denormals, pick_device
-from cogmaps.settings import TrainerSettings
-from cogmaps.tracking import Tracker
+from cogmaps.store.loading import Run
 from cogmaps.training.curve_log import Curves
 from cogmaps.training.module import Learner
 from cogmaps.training.progress import ProgressBar

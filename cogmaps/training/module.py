@@ -8,17 +8,17 @@ import lightning
 import torch
 from torch import Tensor
 
-from cogmaps.building import build_schedule
+from cogmaps.config.building import build_schedule
 from cogmaps.errors import UserError
-from cogmaps.loading import Run
 from cogmaps.modeling import FittedModel, GradientModel, Metrics, Model, State
 from cogmaps.modeling.agents import Navigators
 from cogmaps.runtime import Stream, generator, torch_stream
+from cogmaps.store.loading import Run
 from cogmaps.training.optimizing import build_optimizer, prepare_step
 from cogmaps.training.ranks import Ranks
 from cogmaps.training.update import late_settings, take_step
 from envs.batch import AnyBatch, Batch
-from envs.closed_loop import ClosedLoop
+from envs.navigation.closed_loop import ClosedLoop
 from envs.stream import batches
 
 NEVER = 2**62
@@ -80,7 +80,7 @@ class Learner(lightning.LightningModule):
         with torch_stream(*key, device=self.device):
             if isinstance(self.model, Navigators) and isinstance(self.world, ClosedLoop):
                 with late_settings():
-                    terms = self.model.live(self.world, step, generator(*key, 0))
+                    terms = self.model.run_trial(self.world, step, generator(*key, 0))
             else:
                 # Each new length would be compiled anew, so growing chunks are left as they are.
                 is_full = self.schedule.length_at(step) == self.schedule.chunk_length

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import nn
 
+from cogmaps.config.settings import OptimizerSettings
 from cogmaps.modeling import GradientModel
-from cogmaps.settings import OptimizerSettings
 
 
 def build_optimizer(

@@ -10,10 +10,10 @@ from typing import Any
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.plugins.io import CheckpointIO
 
-from cogmaps.checkpoints import read_checkpoint, write_checkpoint
+from cogmaps.config.settings import TrainerSettings
 from cogmaps.errors import Stopped
-from cogmaps.run_folder import RunFolder
-from cogmaps.settings import TrainerSettings
+from cogmaps.store.checkpoints import read_checkpoint, write_checkpoint
+from cogmaps.store.run_folder import RunFolder
 from cogmaps.training.ranks import Ranks
 
 # Submitit has Slurm send USR2, where it exists, before a job is pre-empted or times out.

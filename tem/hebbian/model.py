@@ -14,7 +14,7 @@ from cogmaps.modeling import (
     SettingError,
     Silence,
     State,
-    is_at_hand,
+    can_branch_on,
     known_layers,
 )
 from envs.batch import STAY, Batch, Inputs, Spec
@@ -186,12 +186,12 @@ class TEM(GradientModel):
         if [x.shape for x in given] != wanted:
             raise ValueError("the inputs and the state must have this model's sizes and one batch")
         for ids, count in ((symbols, self.spec.n_symbols), (actions, len(self.spec.actions))):
-            if is_at_hand(ids) and not 0 <= ids.min() <= ids.max() < count:
+            if can_branch_on(ids) and not 0 <= ids.min() <= ids.max() < count:
                 raise ValueError("a symbol or an action is not of the world that TEM was built for")
 
     def _run(self, span: Span, weights: Weights, silence: Silence) -> tuple[Trace, list[Tensor]]:
         rates = Rates(*self.rates.clone())
-        if self.implementation == "fast" and is_at_hand(span.g) and not silence:
+        if self.implementation == "fast" and can_branch_on(span.g) and not silence:
             return compiled.run(span, weights, self.layout, rates)
         kind = MEMORIES[self.implementation]
         return recurrence.run(span, weights, self.layout, rates, kind, silence)

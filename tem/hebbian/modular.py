@@ -14,7 +14,7 @@ from cogmaps.modeling import (
     Output,
     Silence,
     State,
-    is_at_hand,
+    can_branch_on,
     known_layers,
 )
 from envs.batch import Batch, Inputs, Spec
@@ -118,7 +118,7 @@ class ModularTEM(GradientModel):
         matrix, resets, recalls = state["memory"], inputs.resets, []
         for span in zip(p.split(self.span, 1), queries.split(self.span, 1), strict=True):
             rates = Rates(*self.rates.clone())
-            if self.implementation == "fast" and is_at_hand(p) and "p" not in silence:
+            if self.implementation == "fast" and can_branch_on(p) and "p" not in silence:
                 recalled, matrix = remembering.remember(*span, matrix, resets, self.layout, rates)
             else:
                 kind = MEMORIES[self.implementation]

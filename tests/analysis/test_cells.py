@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy import ndimage
 
+from analysis.behaviour.tracking import clean_track
 from analysis.cells import TESTED, cell_table
-from analysis.nulls import circular_shifts, p_values
 from analysis.session import arena_session
-from analysis.tracking import clean_track
+from analysis.stats.nulls import circular_shifts, p_values
 
 
 def waves(xy, spacing, degrees):

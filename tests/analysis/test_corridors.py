@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from analysis import simulation
+from analysis.behaviour import simulation
 from analysis.cells import cell_table
-from analysis.rate_maps import arena_space, graph_space
 from analysis.session import arena_session
+from analysis.spatial.rate_maps import arena_space, graph_space
 
 TIME = np.arange(15_000) / 25
 RING = 50 * np.exp(2j * np.pi * np.linspace(0, 0.97, 40))

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from analysis import simulation
+from analysis.behaviour import simulation
 from analysis.cells import cell_table
-from analysis.correlation import autocorrelograms
 from analysis.grids import symmetry, unstretched_score
 from analysis.session import arena_session, map_session
-from analysis.smoothing import smooth
-from analysis.waves import Spectrum, ellipticity
+from analysis.spatial.correlation import autocorrelograms
+from analysis.spatial.smoothing import smooth
+from analysis.spatial.waves import Spectrum, ellipticity
 
 Y, X = (np.mgrid[:40, :40] + 0.5) / 40
 

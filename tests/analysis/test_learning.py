@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.learning import Difference, blocks_to_criterion, effect_size
+from analysis.behaviour.learning import Difference, blocks_to_criterion, effect_size
 
 
 def test_blocks_to_criterion_agrees_with_reading_each_record():

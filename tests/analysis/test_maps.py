@@ -3,13 +3,19 @@ import pytest
 from scipy import ndimage, stats
 
 from analysis.accuracy import accuracy, tenths_seen
-from analysis.correlation import autocorrelograms, map_correlation, min_overlap
-from analysis.fields import border_scores, count_fields, find_fields, sparsity, spatial_information
-from analysis.figures import mosaic, thumbnails
 from analysis.grids import symmetry
-from analysis.lattice import lattices, modules
-from analysis.rate_maps import graph_space, rate_maps
-from analysis.waves import Spectrum
+from analysis.plots.figures import mosaic, thumbnails
+from analysis.spatial.correlation import autocorrelograms, map_correlation, min_overlap
+from analysis.spatial.fields import (
+    border_scores,
+    count_fields,
+    find_fields,
+    sparsity,
+    spatial_information,
+)
+from analysis.spatial.lattice import lattices, modules
+from analysis.spatial.rate_maps import graph_space, rate_maps
+from analysis.spatial.waves import Spectrum
 
 METHODS = ["fixed_rings", "grown_ring"]
 Y, X = np.mgrid[:40, :40]

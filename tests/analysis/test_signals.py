@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import signal
 
-from analysis import simulation
+from analysis.behaviour import simulation
+from analysis.behaviour.tracking import clean_track, heading_from
 from analysis.cells import cell_table
 from analysis.session import arena_session
-from analysis.tracking import clean_track, heading_from
 
 
 @pytest.fixture(scope="module")

@@ -8,17 +8,17 @@ import scipy.linalg
 import shapely
 import torch
 
-from analysis.rate_maps import arena_space
-from analysis.theta import precession, progress_in_field
+from analysis.spatial.rate_maps import arena_space
+from analysis.spatial.theta import precession, progress_in_field
 from classic.circuits.boundary_vectors import wall_distances
 from classic.circuits.slow_features import slowest
 from classic.circuits.wiring import Wiring, offsets, wrapped
-from cogmaps.building import build_pair
 from cogmaps.cli import main
-from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_config, to_dict
+from cogmaps.config.building import build_pair
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
+from envs.arenas.paths import Shuttling
 from envs.batch import ArenaInputs
-from envs.paths import Shuttling
 
 QUIET = {
     "ring": ["model.noise=0"],

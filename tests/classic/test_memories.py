@@ -8,19 +8,19 @@ import pytest
 import torch
 from scipy import stats
 
-from analysis.recall import lag_crp, temporal_factor
+from analysis.behaviour.recall import lag_crp, temporal_factor
 from classic.memory.associative import Hopfield, ModernHopfield, Willshaw
 from classic.memory.circuit import HippocampalCircuit
 from classic.memory.consolidation import TwoSystems, cortex
 from classic.memory.context import TemporalContext, drift
-from cogmaps.building import build_pair
+from classic.probes.memory.capacity import capacity
+from classic.probes.memory.lists import area_under_roc
 from cogmaps.cli import main
-from cogmaps.configuring import new_config
-from cogmaps.evaluation.memory.capacity import capacity
-from cogmaps.evaluation.memory.lists import area_under_roc
+from cogmaps.config.building import build_pair
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
 from cogmaps.modeling.memories import Memory, agreement, completion, half_hidden, signs
-from cogmaps.overrides import compose_config, to_dict
-from envs.patterns import Patterns
+from envs.tasks.patterns import Patterns
 
 
 @pytest.fixture(autouse=True)

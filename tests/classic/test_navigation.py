@@ -182,7 +182,7 @@ class Own(Agent):
 
 def test_whatever_a_user_s_agent_learns_is_saved_or_refused():
     maze, (first, second) = WaterMaze(time_limit=1), (Navigators({"a": Own({})}) for _ in "12")
-    first.live(maze, 0, rng())
+    first.run_trial(maze, 0, rng())
     torch.save(first.state_dict(), "saved")
     second.load_state_dict(torch.load("saved", weights_only=True))
     a, b = first.agents["a"], second.agents["a"]
@@ -190,4 +190,4 @@ def test_whatever_a_user_s_agent_learns_is_saved_or_refused():
     assert list(map(type, b.memory["goal"])) == [np.ndarray, torch.Tensor]
     np.testing.assert_equal(b.memory["goal"][0], [[0.35, 0.35]])
     with pytest.raises(SettingError, match="changes its attribute memory"):
-        Navigators({"a": Own(UserDict())}).live(maze, 0, rng())
+        Navigators({"a": Own(UserDict())}).run_trial(maze, 0, rng())

@@ -12,17 +12,17 @@ import torch
 from stored import assert_same_run, resume
 
 from cogmaps.cli import main
-from cogmaps.evaluation.cells import Cells
-from cogmaps.evaluation.integration import Integration
-from cogmaps.evaluation.lesions import Lesions
-from cogmaps.evaluation.population import Population
-from cogmaps.evaluation.real_path import RealPath
-from cogmaps.loading import load_run
+from cogmaps.evaluation.probes.cells import Cells
+from cogmaps.evaluation.probes.integration import Integration
+from cogmaps.evaluation.probes.lesions import Lesions
+from cogmaps.evaluation.probes.population import Population
+from cogmaps.evaluation.probes.real_path import RealPath
 from cogmaps.modeling import ArenaModel, Output
 from cogmaps.recordings import tracked
-from envs.arena_world import OpenField
-from envs.targets import squared_distances
-from envs.wandering import Motion
+from cogmaps.store.loading import load_run
+from envs.arenas.foraging import Motion
+from envs.arenas.targets import squared_distances
+from envs.arenas.world import OpenField
 
 TYPES = ["grid", "grid", "square", "band", "border", "place", "head_direction", "none"]
 

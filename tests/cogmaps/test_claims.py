@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from cogmaps import benchmark, results
-from cogmaps.claims import judge
 from cogmaps.cli import main
-from cogmaps.settings import Bound
+from cogmaps.config.settings import Bound
+from cogmaps.reporting import benchmark, results
+from cogmaps.reporting.claims import judge
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import torch
 import yaml
 from scipy import stats
 
-from analysis.intervals import mean_interval
+from analysis.stats.intervals import mean_interval
 from cogmaps.cli import main
 
 

@@ -7,10 +7,10 @@ import pytest
 from stored import assert_same_run, resume
 
 from cogmaps.cli import main
-from cogmaps.evaluation.conditioning.probe import Learning
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import Diary
-from envs.conditioning import Conditioning
+from cogmaps.modeling import TrialLog
+from envs.conditioning.world import Conditioning
+from pred_ae.probes.learning import Learning
 
 MINE = """\
 cues: ["=A1", "<b>$x^$"]
@@ -31,9 +31,9 @@ def measured(trials, effects, outcomes, **responses):
     n_blocks = len(next(iter(responses.values()))[0]) - 1
     phase = {"name": "p", "blocks": n_blocks, "blank_trials": 1, "trials": trials}
     world = Conditioning({"cues": "A", "outcomes": outcomes, "phases": [phase], **effects})
-    world.recruit(2)
-    diaries = {name: Diary(np.array(x), {}, {}, None) for name, x in responses.items()}
-    findings = Learning(in_a_row=2).measure(Recording(world=world, diaries=diaries))
+    world.set_group_size(2)
+    trial_logs = {name: TrialLog(np.array(x), {}, {}, None) for name, x in responses.items()}
+    findings = Learning(in_a_row=2).measure(Recording(world=world, trial_logs=trial_logs))
     return findings.metrics | findings.baselines
 
 

@@ -10,12 +10,12 @@ import yaml
 from torch.overrides import TorchFunctionMode
 
 import cogmaps
-from cogmaps import catalogue
-from cogmaps.building import build_pair
 from cogmaps.cli import main
-from cogmaps.configuring import new_config
-from cogmaps.evaluation.conditioning.probe import Learning, hand_in
-from cogmaps.overrides import compose_config, to_dict
+from cogmaps.config import catalogue
+from cogmaps.config.building import build_pair
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
+from pred_ae.probes.learning import Learning, hand_in
 
 EXPERIMENTS = catalogue.options("experiment")
 CHOSEN = [choice for entry in EXPERIMENTS.values() for choice in entry.content["defaults"]]

@@ -14,10 +14,10 @@ from stored import assert_same_run, checkpoint, resume, status
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from cogmaps.building import build_pair, build_schedule
 from cogmaps.cli import main
-from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_config, to_dict
+from cogmaps.config.building import build_pair, build_schedule
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
 from cogmaps.runtime import Stream, torch_stream
 from cogmaps.training.update import take_step
 from envs.stream import Schedule, batches

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from cogmaps.cli import main
-from cogmaps.evaluation.accuracy import Accuracy
-from cogmaps.evaluation.cells import Cells
+from cogmaps.evaluation.probes.accuracy import Accuracy
+from cogmaps.evaluation.probes.cells import Cells
 from cogmaps.evaluation.protocols import Recording, graph_session
 from cogmaps.modeling import Model, Output
 from envs.lattices import Hexagonal, Square, Torus

@@ -11,13 +11,13 @@ import pytest
 import torch
 import yaml
 
-from cogmaps.building import build_world
 from cogmaps.cli import main
-from cogmaps.comparing.runs import read_run
-from cogmaps.configuring import new_config
-from cogmaps.loading import load_run
-from cogmaps.overrides import compose_config, to_dict
-from cogmaps.run_folder import RunFolder
+from cogmaps.config.building import build_world
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
+from cogmaps.reporting.comparing.runs import read_run
+from cogmaps.store.loading import load_run
+from cogmaps.store.run_folder import RunFolder
 
 
 @pytest.fixture

@@ -9,12 +9,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cogmaps import jobs, ownership
+from cogmaps import jobs
 from cogmaps.cli import main
 from cogmaps.errors import UserError
 from cogmaps.evaluation.probe import build_probes, files_of
-from cogmaps.ownership import EVALUATION, OutputFolder
-from cogmaps.run_folder import RunFolder
+from cogmaps.store import ownership
+from cogmaps.store.ownership import EVALUATION, OutputFolder
+from cogmaps.store.run_folder import RunFolder
 
 OLD = {"cells.csv": "old", "figures/a.png": "old", "trials.csv": "old", "report.html": "old"}
 NEW = {"cells.csv": "new", "figures/b.png": "new", "report.html": "new"}

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from scipy import ndimage, sparse
 from scipy.io import savemat
 
-from cogmaps import catalogue
+from cogmaps.config import catalogue
 from cogmaps.errors import UserError
 from cogmaps.recordings.reading import read_activity, read_maps, read_positions, read_spikes
 from cogmaps.recordings.settings import RecordingSettings

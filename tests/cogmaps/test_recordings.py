@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import simulation
-from cogmaps import catalogue
+from analysis.behaviour import simulation
 from cogmaps.cli import main
+from cogmaps.config import catalogue
 from cogmaps.errors import UserError
 from cogmaps.recordings.account import SIGNALS
 from cogmaps.recordings.sessions import load_recording

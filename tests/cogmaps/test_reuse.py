@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cogmaps import benchmark, sources
 from cogmaps.cli import main
 from cogmaps.files import digest
-from cogmaps.run_folder import RunFolder
+from cogmaps.reporting import benchmark
+from cogmaps.store import sources
+from cogmaps.store.run_folder import RunFolder
 from cogmaps.sweeps import places
 
 TEM = {"model": {"_target_": "tem.transformer.TEMt"}}

@@ -10,16 +10,16 @@ import pytest
 import torch
 
 from cogmaps.cli import main
-from cogmaps.evaluation.anchoring import Anchoring
 from cogmaps.evaluation.arena_protocols import SESSION
-from cogmaps.evaluation.cells import spacing_ratio
-from cogmaps.evaluation.floor import FloorAccuracy
-from cogmaps.loading import load_run
+from cogmaps.evaluation.probes.cells import spacing_ratio
 from cogmaps.modeling import CORRECTION, Model, Output
 from cogmaps.runtime import CPU
-from envs.arena_world import OpenField
+from cogmaps.store.loading import load_run
+from envs.arenas.foraging import Motion
+from envs.arenas.world import OpenField
 from envs.lattices import Square
-from envs.wandering import Motion
+from tem.probes.anchoring import Anchoring
+from tem.probes.floor import FloorAccuracy
 
 
 class Echo(Model):

@@ -10,8 +10,8 @@ import pytest
 from stored import status
 
 import cogmaps
-from cogmaps import overrides as ov
 from cogmaps.cli import main
+from cogmaps.config import overrides as ov
 
 
 @pytest.mark.parametrize("path", ["${seed}", "a${b", r"a\${b}", r"a\\${b}'", "${oc.env:HOME}/a"])

@@ -12,9 +12,10 @@ import yaml
 from stored import assert_same_run, checkpoint, status
 
 import cogmaps
-from cogmaps import catalogue, sources
 from cogmaps.cli import main
-from cogmaps.overrides import parse
+from cogmaps.config import catalogue
+from cogmaps.config.overrides import parse
+from cogmaps.store import sources
 from cogmaps.sweeps.launching import plan
 
 

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 import torch
 
-from analysis.latent import likeliest_symbols
+from analysis.spatial.latent import likeliest_symbols
 from cogmaps.cli import main
-from cogmaps.evaluation.latent import LatentCells, Reward
-from cogmaps.evaluation.objects import ObjectCells
-from cogmaps.evaluation.rooms import LookAlikes
-from cogmaps.evaluation.walls import BorderCells
+from cogmaps.evaluation.probes.latent import LatentCells, Reward
+from cogmaps.evaluation.probes.rooms import LookAlikes
 from cogmaps.modeling import Model, Output
 from cogmaps.runtime import CPU
-from envs import mazes
-from envs.policies import Objects, Walls
+from envs.graphs import mazes
+from envs.graphs.policies import Objects, Walls
+from tem.probes.objects import ObjectCells
+from tem.probes.walls import BorderCells
 
 
 class Oracle(Model):

@@ -10,17 +10,17 @@ import pytest
 import torch
 from stored import assert_same_run, resume
 
-from analysis import progress, subspaces
+from analysis.population import progress, subspaces
 from cogmaps.cli import main
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.evaluation.tasks.progress import Progress
-from cogmaps.evaluation.tasks.slots import Algebra, Demixing, Slots
-from cogmaps.evaluation.tasks.subspaces import Planes, Ranks
-from cogmaps.evaluation.tasks.trials import Answers
-from envs.cyclic_tasks import Loop
-from envs.prefrontal_tasks import Cue, DelayLoop, Sequence
-from envs.tasks import circle
+from envs.tasks.cyclic import Loop
+from envs.tasks.prefrontal import Cue, DelayLoop, Sequence
+from envs.tasks.task import circle
 from slot_wm.hand_built import HandBuilt
+from slot_wm.probes.progress import Progress
+from slot_wm.probes.slots import Algebra, Demixing, Slots
+from slot_wm.probes.subspaces import Planes, Ranks
+from slot_wm.probes.trials import Answers
 
 RNG = np.random.default_rng
 

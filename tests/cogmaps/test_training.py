@@ -19,9 +19,9 @@ from stored import assert_same_run, checkpoint, resume, status
 
 import cogmaps
 from cogmaps.cli import main
-from cogmaps.overrides import compose_config, to_dict
-from cogmaps.run_folder import RunFolder
-from cogmaps.settings import OptimizerSettings
+from cogmaps.config.overrides import compose_config, to_dict
+from cogmaps.config.settings import OptimizerSettings
+from cogmaps.store.run_folder import RunFolder
 
 
 @pytest.fixture

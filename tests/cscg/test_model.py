@@ -12,12 +12,12 @@ from contract import assert_a_reset_clears_one_walk
 from stored import assert_same_run, resume
 
 import cogmaps
-from analysis.state_graphs import LabelledGraph, same_graph
+from analysis.population.state_graphs import LabelledGraph, same_graph
 from cogmaps.cli import main
-from cogmaps.loading import load_run
 from cogmaps.recordings.sequences import Sequences
+from cogmaps.store.loading import load_run
 from envs.batch import Inputs
-from envs.rooms import Communities, StitchedRooms
+from envs.graphs.rooms import Communities, StitchedRooms
 
 SMALL = ["experiment=cscg_aliased_room", "data.chunk_length=100", "model.n_clones=5"]
 SMALL += ["model.em_iterations=4", "model.viterbi_iterations=2", "evaluate=false"]

@@ -4,13 +4,13 @@ import shapely
 import torch
 from scipy import special, stats
 
-from envs.arena import Arena
-from envs.arena_world import ArenaWorld, OpenField
+from envs.arenas.arena import Arena
+from envs.arenas.foraging import Motion
+from envs.arenas.replay import Replay, Stretch
+from envs.arenas.targets import Coordinates, HeadDirectionCells, PlaceCells
+from envs.arenas.world import ArenaWorld, OpenField
 from envs.errors import WorldError
-from envs.replay import Replay, Stretch
 from envs.stream import Schedule, batches
-from envs.targets import Coordinates, HeadDirectionCells, PlaceCells
-from envs.wandering import Motion
 
 L_ROOM = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
 WALLS = [[(1, 0), (1, 0.6)], [(0.3, 1.2), (0.6, 1.2), (0.6, 1.5), (0.3, 1.2)]]

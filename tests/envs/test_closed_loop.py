@@ -6,7 +6,7 @@ import shapely
 from gymnasium.utils.env_checker import check_env
 
 from envs.errors import WorldError
-from envs.plus_maze import PlusMaze
+from envs.navigation.plus_maze import PlusMaze
 from envs.water_maze import WaterMaze
 
 SPLIT = {"outline": "rectangle", "walls": [[(0, -1), (0, 1)]]}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from envs.errors import WorldError
-from envs.files import FileWorld
+from envs.io.files import FileWorld
 
 MAZE = "#####\n#a..#\n#.#é#\n#####\n"
 TABLE = """\

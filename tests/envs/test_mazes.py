@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from analysis.state_graphs import LabelledGraph
-from envs import mazes
+from analysis.population.state_graphs import LabelledGraph
+from envs.graphs import mazes
 
 WORLDS = {
     38: mazes.Alternation(0.15),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from envs.errors import WorldError
-from envs.policies import Objects, Walls
+from envs.graphs.policies import Objects, Walls
 
 
 def test_objects_are_apart_and_off_the_walls_and_the_agent_seeks_them_only_in_training():

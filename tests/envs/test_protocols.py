@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from envs.conditioning import ProtocolFile
+from envs.conditioning.world import ProtocolFile
 from envs.errors import WorldError
 
 CLEAN = """\
@@ -27,7 +27,7 @@ effects:
 def world_of(text, encoding="utf-8", n=40):
     Path("mine.yaml").write_bytes(text.encode(encoding))
     world = ProtocolFile("mine.yaml")
-    world.recruit(n)
+    world.set_group_size(n)
     return world
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 import torch
 
-from envs.arena_world import OpenField
+from envs.arenas.floor import Floor, tile_symbols
+from envs.arenas.world import OpenField
 from envs.batch import ArenaInputs
 from envs.errors import WorldError
-from envs.files import FileWorld
-from envs.floor import Floor, tile_symbols
+from envs.io.files import FileWorld
+from envs.io.vectors import read_vectors
 from envs.lattices import Square
-from envs.vectors import read_vectors
 
 VECTORS = np.array([[0, 0, 1, 2], [1.25, 0, 3, 1], [4, 4, -2e-3, 0], [7, 1, 1, 5]])
 TABLE = pd.DataFrame(VECTORS)

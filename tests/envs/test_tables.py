@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from envs.conditioning import ProtocolFile
+from envs.conditioning.world import ProtocolFile
 from envs.errors import WorldError
-from envs.files import FileWorld
-from envs.table import Table
-from envs.text import UnreadableError
+from envs.io.files import FileWorld
+from envs.io.table import Table
+from envs.io.text import UnreadableError
 
 CLEAN = "unit,time\n007,0.5\n7,1.25\né,2\n"
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from envs.cyclic_tasks import Loop, NBack, Recall, Torus
 from envs.errors import WorldError
-from envs.prefrontal_tasks import Cue, DelayLoop, Sequence
-from envs.tasks import UNKNOWN
+from envs.tasks.cyclic import Loop, NBack, Recall, Torus
+from envs.tasks.prefrontal import Cue, DelayLoop, Sequence
+from envs.tasks.task import UNKNOWN
 
 MOVES = {"next": (1, 0), "forward": (1, 0), "back": (-1, 0), "stay": (0, 0)}
 MOVES |= {"east": (1, 0), "north": (0, 1), "west": (-1, 0), "south": (0, -1)}

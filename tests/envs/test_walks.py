@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from envs.family_tree import FamilyTree
 from envs.graph import Edge, Node, build_graph
+from envs.graphs.family_tree import FamilyTree
+from envs.graphs.walks import sample_edges
 from envs.lattices import Hexagonal, Line, Square, Torus
 from envs.stream import Schedule, batches
-from envs.walks import sample_edges
 from envs.world import GraphWorld
 
 WORLDS = [

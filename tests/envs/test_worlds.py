@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from envs.errors import WorldError
-from envs.family_tree import FamilyTree
+from envs.graphs.family_tree import FamilyTree
 from envs.lattices import Hexagonal, Line, Ring, Square, Torus
 
 

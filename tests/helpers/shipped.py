@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from hydra.utils import get_class
 
-from cogmaps import catalogue
+from cogmaps.config import catalogue
+from cogmaps.config.overrides import compose_config
 from cogmaps.modeling import GradientModel, SelfUpdatingModel
-from cogmaps.overrides import compose_config
 
 # A model and a world of each kind.
 PARTNERS = {

@@ -3,11 +3,11 @@ import pytest
 import torch
 from contract import assert_a_reset_clears_one_walk
 
-from cogmaps.building import build_model
-from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_config, to_dict
+from cogmaps.config.building import build_model
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
 from cogmaps.runtime import Stream, torch_stream
-from envs.conditioning import Conditioning
+from envs.conditioning.world import Conditioning
 from envs.lattices import Square
 from pred_ae.autoencoder import Autoencoder
 from pred_ae.competitive import Competitive
@@ -25,7 +25,7 @@ def _seeded():
 def subjects(conditions, *settings, trials=(PAIRING,), blocks=10, blanks=2, n=3):
     phase = {"name": "only", "blocks": blocks, "blank_trials": blanks, "trials": list(trials)}
     world = Conditioning({"cues": ["A", "B"], "outcomes": ["food"], "phases": [phase]})
-    world.recruit(n)
+    world.set_group_size(n)
     chosen = ["model=cortico_hippocampal", f"model.conditions={conditions}", *settings]
     model = build_model(new_config(to_dict(compose_config(chosen)), [], None), world)
     return model, world.sample(n, world.spec.block_ends[-1], np.random.default_rng(0))
@@ -50,7 +50,7 @@ def test_rescorla_wagner_has_its_closed_form():
     teach(model, batch)
     size = model.cohorts["rescorla_wagner"].stimuli[:, 0].square().sum(dim=1).numpy()
     expected = 1 - (1 - 0.1 * size[:, None]) ** np.arange(11)
-    responses = model.diaries()["rescorla_wagner"].responses[:, :, 0, 0]
+    responses = model.trial_logs()["rescorla_wagner"].responses[:, :, 0, 0]
     assert responses == pytest.approx(expected, abs=1e-5)
 
 
@@ -88,19 +88,21 @@ def test_subjects_are_apart_and_neither_chunks_nor_other_conditions_change_them(
     batch.truth.outcomes[0] = 1  # the first subject is never fed
     for steps in (slice(0, 7), slice(7, 30), slice(0, 5)):  # the last is past the end
         teach(parts, batch.window(slice(None), steps))
-    for name, diary in whole.diaries().items():
-        other = parts.diaries()[name].responses
-        assert np.array_equal(diary.responses[1:], other[1:])
-        assert diary.responses[0, -1, 0] > 2 * other[0, -1, 0]
-    assert np.array_equal(alone.diaries()["intact"].responses, whole.diaries()["intact"].responses)
+    for name, log in whole.trial_logs().items():
+        other = parts.trial_logs()[name].responses
+        assert np.array_equal(log.responses[1:], other[1:])
+        assert log.responses[0, -1, 0] > 2 * other[0, -1, 0]
+    assert np.array_equal(
+        alone.trial_logs()["intact"].responses, whole.trial_logs()["intact"].responses
+    )
 
 
 def test_only_a_teacher_changes_the_cerebellum_s_code():
     model, batch = subjects("[lesion,selective_lesion,0]")
     teach(model, batch)
     changes = {
-        name: {layer: np.ptp(x, axis=1).max() > 0 for layer, x in diary.distances.items()}
-        for name, diary in model.diaries().items()
+        name: {layer: np.ptp(x, axis=1).max() > 0 for layer, x in log.distances.items()}
+        for name, log in model.trial_logs().items()
     }
     assert changes["lesion"] == {"cerebellum": False}
     assert changes["selective_lesion"]["cerebellum"]

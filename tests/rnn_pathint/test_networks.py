@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from cogmaps.modeling import products
-from envs.arena_world import OpenField
+from envs.arenas.world import OpenField
 from rnn_pathint.distance import DistanceRNN
 from rnn_pathint.lstm import LSTM
 from rnn_pathint.noisy import NoisyRNN

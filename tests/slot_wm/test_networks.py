@@ -8,10 +8,10 @@ from torch import nn
 
 from cogmaps.modeling import products
 from envs.batch import Batch
-from envs.cyclic_tasks import Loop, NBack, Recall, Torus
 from envs.lattices import Square
-from envs.prefrontal_tasks import Sequence
-from envs.tasks import UNKNOWN
+from envs.tasks.cyclic import Loop, NBack, Recall, Torus
+from envs.tasks.prefrontal import Sequence
+from envs.tasks.task import UNKNOWN
 from slot_wm.hand_built import HandBuilt
 from slot_wm.networks import EpisodicMemory, WorkingMemory
 

@@ -8,8 +8,8 @@ import torch
 from contract import assert_a_reset_clears_one_walk
 from scipy.special import expit, log_softmax, softmax
 
+from cogmaps.config.settings import OptimizerSettings
 from cogmaps.runtime import Stream, torch_stream
-from cogmaps.settings import OptimizerSettings
 from cogmaps.training.optimizing import build_optimizer, prepare_step
 from envs.graph import Edge, Node, build_graph
 from envs.lattices import Square

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from cogmaps.building import build_pair
-from cogmaps.configuring import new_config
-from cogmaps.overrides import compose_config, to_dict
+from cogmaps.config.building import build_pair
+from cogmaps.config.configuring import new_config
+from cogmaps.config.overrides import compose_config, to_dict
 from cogmaps.runtime import Stream, torch_stream
 from envs.batch import Batch
 from envs.lattices import Square

@@ -4,7 +4,7 @@ import torch
 from contract import assert_a_reset_clears_one_walk
 
 from cogmaps.runtime import Stream, torch_stream
-from envs.policies import Objects
+from envs.graphs.policies import Objects
 from tem.hebbian.modular import ModularTEM
 from tem.path_integration import rectify
 

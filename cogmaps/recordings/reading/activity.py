@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.recordings.reading.arrays import Arrays
 from cogmaps.recordings.reading.clocks import FRAMES, Clock
 from cogmaps.recordings.reading.nwb import nwb_activity
@@ -18,9 +18,9 @@ from cogmaps.recordings.reading.sources import (
     open_source,
 )
 from cogmaps.recordings.settings import RecordingSettings
-from envs.table import Table, is_row_count
-from envs.text import UnreadableError
-from envs.variables import as_label, is_called
+from envs.io.table import Table, is_row_count
+from envs.io.text import UnreadableError
+from envs.io.variables import as_label, is_called
 
 OF_POSITIONS = ("time", "x", "y", "xy", "x2", "y2", "head_direction", "object_x", "object_y")
 BEHAVIOUR = ("speed", "velocity", "heading", "trial", "lap", "likelihood")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.rate_maps import Bools, Floats
-from envs.text import UnreadableError
+from analysis.spatial.rate_maps import Bools, Floats
+from envs.io.text import UnreadableError
 
 TURN = 7  # radians, with room for rounding
 

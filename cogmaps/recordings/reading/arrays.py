@@ -10,10 +10,10 @@ from scipy import sparse
 from scipy.io import loadmat
 from scipy.io.matlab import mat_struct, matfile_version
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import install
-from envs.text import UnreadableError, check_file
-from envs.variables import Variables, as_label, listing
+from envs.io.text import UnreadableError, check_file
+from envs.io.variables import Variables, as_label, listing
 
 SUFFIXES = (".mat", ".npz", ".npy")
 MAX_BYTES = 2_000_000_000

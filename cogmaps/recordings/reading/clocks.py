@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.recordings.reading.sources import naming, open_source
 from cogmaps.recordings.settings import PositionSettings
-from envs.table import Table
-from envs.text import UnreadableError
-from envs.variables import Variables
+from envs.io.table import Table
+from envs.io.text import UnreadableError
+from envs.io.variables import Variables
 
 SECONDS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.recordings.reading.arrays import SUFFIXES, load_arrays
 from cogmaps.recordings.reading.other_formats import refuse_other_formats
 from cogmaps.recordings.reading.sources import check_unit_count, naming
 from cogmaps.recordings.settings import RecordingSettings
-from envs.text import UnreadableError
+from envs.io.text import UnreadableError
 
 MAX_BINS = 250_000  # of one map
 

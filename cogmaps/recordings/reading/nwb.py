@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import install
 from cogmaps.recordings.reading.arrays import Arrays
 from cogmaps.recordings.reading.sources import check_unit_count
 from cogmaps.recordings.settings import PositionSettings
-from envs.text import UnreadableError, check_file
-from envs.variables import as_label, listing
+from envs.io.text import UnreadableError, check_file
+from envs.io.variables import as_label, listing
 
 MAX_VALUES = 250_000_000  # of one series
 MAX_LAG = 0.1  # seconds between a position and the head direction that it is given

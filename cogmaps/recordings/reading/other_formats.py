@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from envs.text import UnreadableError
+from envs.io.text import UnreadableError
 
 SORT = (
     "Sort its spikes, as with SpikeInterface or Kilosort, and give the Phy folder, or convert "

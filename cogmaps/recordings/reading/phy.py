@@ -7,8 +7,8 @@ import numpy as np
 
 from cogmaps.recordings.reading.arrays import LONE, Arrays, load_arrays
 from cogmaps.recordings.reading.sources import naming
-from envs.table import Table
-from envs.text import UnreadableError, check_file, read_text
+from envs.io.table import Table
+from envs.io.text import UnreadableError, check_file, read_text
 
 TIMES = "spike_times.npy"
 CLUSTERS = ("spike_clusters.npy", "spike_templates.npy")  # the first is there once Phy has run

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analysis.rate_maps import Bools, Floats
+from analysis.spatial.rate_maps import Bools, Floats
 from cogmaps.recordings.reading.arrays import Arrays
 from cogmaps.recordings.settings import PositionSettings
-from envs.table import Table
-from envs.text import UnreadableError
-from envs.variables import listing
+from envs.io.table import Table
+from envs.io.text import UnreadableError
+from envs.io.variables import listing
 
 HEADINGS = ("coords", "frame_idx")  # of the frame number, in each program
 ANIMAL = "track"  # SLEAP's column

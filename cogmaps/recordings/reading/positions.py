@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.recordings.reading.angles import placeholders, to_radians
 from cogmaps.recordings.reading.arrays import LONE, Arrays, numbered
 from cogmaps.recordings.reading.clocks import Clock, frame_numbers
@@ -13,9 +13,9 @@ from cogmaps.recordings.reading.nwb import nwb_positions
 from cogmaps.recordings.reading.poses import ANIMAL, HEADINGS, is_pose_table, read_poses
 from cogmaps.recordings.reading.sources import is_nwb, naming, open_source
 from cogmaps.recordings.settings import PositionSettings, RecordingSettings
-from envs.table import Table
-from envs.text import UnreadableError
-from envs.variables import Variables
+from envs.io.table import Table
+from envs.io.text import UnreadableError
+from envs.io.variables import Variables
 
 METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}
 SPELLED = {"meter": "m", "centimeter": "cm", "millimeter": "mm", "pixel": "px", "inche": "in"}

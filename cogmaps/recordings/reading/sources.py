@@ -8,8 +8,8 @@ from cogmaps.errors import UserError
 from cogmaps.recordings.reading.arrays import SUFFIXES, Arrays, load_arrays
 from cogmaps.recordings.reading.other_formats import refuse_other_formats
 from cogmaps.recordings.settings import PositionSettings
-from envs.table import Table
-from envs.text import UnreadableError, read_text
+from envs.io.table import Table
+from envs.io.text import UnreadableError, read_text
 
 MAX_BYTES = 500_000_000
 MAX_UNITS = 5_000

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.rate_maps import Floats
+from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError
 from cogmaps.recordings.reading.arrays import Arrays, numbered
 from cogmaps.recordings.reading.clocks import seconds_per_unit
@@ -17,9 +17,9 @@ from cogmaps.recordings.reading.nwb import nwb_spikes
 from cogmaps.recordings.reading.phy import CLUSTERS, TIMES, read_phy
 from cogmaps.recordings.reading.sources import check_unit_count, is_nwb, naming, open_source
 from cogmaps.recordings.settings import RecordingSettings
-from envs.table import Table, check_spelling
-from envs.text import UnreadableError, natural_order
-from envs.variables import Variables
+from envs.io.table import Table, check_spelling
+from envs.io.text import UnreadableError, natural_order
+from envs.io.variables import Variables
 
 # Units are often numbered within one of these.
 SITE = re.compile(r"(tetrode|tt|trode|shank|probe|electrode|ch|chan|channel)([_ ]?(id|n\w*))?")

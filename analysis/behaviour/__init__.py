@@ -1,0 +1,1 @@
+"""An animal's or an agent's path, choices and learning."""

@@ -1,0 +1,1 @@
+"""Rate maps, fields, lattices and tuning curves."""

@@ -1,0 +1,1 @@
+"""Probes of the classical models."""

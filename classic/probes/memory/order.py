@@ -1,0 +1,69 @@
+"""In what order does a list come back, when nothing cues it?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from torch import Tensor
+
+from analysis.behaviour.recall import lag_crp, temporal_factor
+from analysis.plots.line_figures import Lines, lines
+from classic.probes.memory.lists import ListProbe
+from cogmaps.evaluation.probe import Findings, Panel
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling.memories import Recallers
+
+LAGS = 5  # that are drawn, each way
+
+
+class Order(ListProbe):
+    """Recency alone makes recalls neighbours. The control for that is each subject's own recalls in
+    a shuffled order."""
+
+    writes = ("lag_crp.csv",)
+    model_class = Recallers
+
+    def test(
+        self, model: Recallers, studied: Tensor, related: Tensor, unrelated: Tensor
+    ) -> dict[str, dict[str, Any]]:
+        return {name: {"recalls": x} for name, x in model.recall_freely(studied).items()}
+
+    def measure(self, recording: Recording) -> Findings:
+        findings, length = Findings({}), recording.world.trial_length
+        rng = np.random.default_rng(recording.seed)
+        curves: dict[str, dict[str, pd.Series]] = {"first recall": {}, "recall": {}, "lag-CRP": {}}
+        for name, own in recording.conditions.items():
+            recalls = own.behaviour["recalls"]
+            for title, said in {"first recall": recalls[:, 0], "recall": recalls.ravel()}.items():
+                shares = np.bincount(said, minlength=length) / len(recalls)
+                curves[title][name] = pd.Series(
+                    shares, pd.RangeIndex(1, length + 1, name="position")
+                )
+            crp = lag_crp(recalls, length)
+            curves["lag-CRP"][name] = crp.loc[-LAGS:LAGS]
+            findings.metrics |= {
+                f"{name}/recency": recalls[:, 0].mean() / (length - 1),
+                f"{name}/contiguity": temporal_factor(recalls, length),
+                f"{name}/forward_bias": crp[1] / ((crp[1] + crp[-1]) or np.nan),
+            }
+            shuffled = temporal_factor(rng.permuted(recalls, axis=1), length)
+            findings.baselines[f"shuffled/{name}/contiguity"] = shuffled
+        findings.details = {title: pd.DataFrame(each) for title, each in curves.items()}
+        findings.tables["lag_crp"] = findings.details["lag-CRP"].reset_index()
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        yield Panel(
+            "order",
+            "Free recall",
+            "Left and middle: the chance that each item of the list is recalled first, and at all. "
+            "Right: the chance that the next recall lies at each lag, where it could.",
+            lines(
+                {
+                    title: Lines(table, "probability", gaps=True)
+                    for title, table in own.details.items()
+                }
+            ),
+            shows=(*own.metrics, *own.baselines),
+        )

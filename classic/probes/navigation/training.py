@@ -1,0 +1,181 @@
+"""What the agents did on each trial of training."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from analysis.plots.floor_figures import Floor, floors
+from analysis.plots.line_figures import Lines, lines
+from analysis.spatial.rate_maps import Floats
+from analysis.stats.intervals import mean_interval
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling.agents import Navigators
+from envs.navigation.closed_loop import ClosedLoop
+from envs.water_maze import WaterMaze
+
+N_PATHS = 2  # drawn for each trial
+
+
+class AgentProbe(Probe):
+    world_kinds: ClassVar[tuple[str, ...]] = ("water_maze",)
+    model_class = Navigators
+    has_untrained_control = False  # the first trial is untrained, and the other agents are controls
+
+
+def read_trial_logs(model: Navigators, world: ClosedLoop, *_: object) -> Recording:
+    """A condition NAME/GROUP has each score as (trial, agent), and its first agents' paths."""
+    recording = Recording(world=world)
+    for name, trials in model.scores.items():
+        for k, group in enumerate(world.groups):
+            rows = slice(k * world.group_size, (k + 1) * world.group_size)
+            scores: dict[str, Any] = {
+                score: np.array([trial[score][rows] for trial in trials])
+                for score in (trials[0] if trials else ())
+            }
+            paths = [trial[k] for trial in model.paths[name]]
+            recording.conditions[f"{name}/{group}"] = Recording(
+                behaviour=scores, world=(rows, paths)
+            )
+    return recording
+
+
+def curves(scores: dict[str, Floats], what: str) -> Lines:
+    """Each (trial, agent) score's mean, with its 95% interval."""
+    found = {name: mean_interval(values.T) for name, values in scores.items()}
+    means = pd.DataFrame({name: own.mean for name, own in found.items()})
+    errors = pd.DataFrame({name: own.high - own.mean for name, own in found.items()})
+    means.index = errors.index = pd.Index(means.index + 1, name="trial")
+    return Lines(means, what, errors=errors)
+
+
+def table_of(recording: Recording) -> pd.DataFrame:
+    """A row for each agent and trial."""
+    parts = []
+    for name, own in recording.conditions.items():
+        trial, agent = np.indices(next(iter(own.behaviour.values())).shape).reshape(2, -1)
+        scores = {score: values.ravel() for score, values in own.behaviour.items()}
+        condition, _, group = name.partition("/")
+        labels = {"condition": condition, "group": group, "agent": agent, "trial": trial + 1}
+        parts.append(pd.DataFrame(labels | scores))
+    return pd.concat(parts)
+
+
+def pool(maze: WaterMaze, title: str, **shown: Any) -> Floor:
+    return Floor(maze.arena.low, maze.arena.high, maze.arena.segments, title, **shown)
+
+
+class Latencies(AgentProbe):
+    """Late trials are the last quarter. A trial after one visit is the second at its platform, for
+    the later half of the platforms."""
+
+    writes = ("trials.csv",)
+
+    def __init__(self) -> None:
+        self.protocol = read_trial_logs
+
+    def measure(self, recording: Recording) -> Findings:
+        findings, maze = Findings({}, details={"recording": recording}), recording.world
+        for name, own in recording.conditions.items():
+            latency, directness = (
+                own.behaviour.get(k, np.empty((0, 1))) for k in ("latency", "directness")
+            )
+            trials = pd.DataFrame(
+                {"latency": latency.mean(axis=1), "directness": directness.mean(axis=1)}
+            )
+            stay = maze.stays[name.partition("/")[2]] or len(trials) + 2
+            seconds = np.arange(1, len(trials), stay)[: len(trials) * (stay > 1)]
+            first, late = trials[:1].mean(), trials[3 * len(trials) // 4 :].mean()
+            second = trials.iloc[seconds[len(seconds) // 2 :]].mean()
+            scores = {
+                "first_latency": first["latency"],
+                "late_latency": late["latency"],
+                "latency_ratio": late["latency"] / first["latency"],
+                "late_directness": late["directness"],
+                "one_visit_latency": second["latency"],
+                "one_visit_directness": second["directness"],
+            }
+            findings.metrics |= {f"{name}/{k}": value for k, value in scores.items()}
+        if len(trials):
+            findings.tables["trials"] = table_of(recording)
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        recording = own.details["recording"]
+        maze, conditions = recording.world, recording.conditions
+        latencies: dict[str, dict[str, Floats]] = {}
+        for name, log in conditions.items():
+            condition, _, group = name.partition("/")
+            latencies.setdefault(group, {})[condition] = log.behaviour["latency"]
+        yield Panel(
+            "latency",
+            "Latency",
+            "Time to the platform in each group, with a 95% interval over agents. A trial that ran "
+            "out of time counts as the limit.",
+            lines({group: curves(each, "latency (s)") for group, each in latencies.items()}),
+            shows=tuple(own.metrics),
+        )
+        animals, rows = maze.vector_env(), []
+        for name, log in conditions.items():
+            (agents, paths), row = log.world, []
+            for trial in sorted({0, 1, len(paths) // 2, len(paths) - 1} & set(range(len(paths)))):
+                animals.reset(seed=0, options={"trial": trial})
+                shown = {"paths": paths[trial][:N_PATHS], "goals": animals.goal[agents][:N_PATHS]}
+                row.append(pool(maze, f"{name}, trial {trial + 1}", **shown))
+            rows.append(row)
+        yield Panel(
+            "paths",
+            "Paths",
+            f"The first {N_PATHS} agents of each group, from the dot to the star.",
+            floors(rows),
+        )
+
+
+class Choices(AgentProbe):
+    """Late is the last trial."""
+
+    writes = ("trials.csv",)
+    world_kinds = ("plus_maze",)
+
+    def __init__(self, early_trial: PositiveInt = 8) -> None:
+        self.early_trial, self.protocol = early_trial, read_trial_logs
+
+    def measure(self, recording: Recording) -> Findings:
+        findings = Findings({})
+        for name, own in recording.conditions.items():
+            condition = name.partition("/")[0]
+            for score, key in (
+                ("correct", "west"),
+                ("place", "probe_west"),
+                ("response", "probe_east"),
+            ):
+                values = own.behaviour.get(key, np.empty((0, 1)))
+                shares = pd.Series(values.mean(axis=1))
+                findings.metrics[f"{condition}/early_{score}"] = shares.get(
+                    self.early_trial - 1, np.nan
+                )
+                findings.metrics[f"{condition}/late_{score}"] = shares[-1:].mean()
+                findings.details.setdefault(score, {})[condition] = values
+        if len(shares):
+            findings.tables["trials"] = table_of(recording)
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        panels = {
+            "training": curves(own.details["correct"], "share that find the food"),
+            "probe from the opposite arm": curves(
+                own.details["place"], "share that choose the place"
+            ),
+        }
+        yield Panel(
+            "choices",
+            "Place or response",
+            "A probe with no food and no learning follows every trial. An agent that does not go "
+            f"to the same place makes the same turn. Early is trial {self.early_trial}. Bands are "
+            "95% intervals over agents.",
+            lines(panels),
+            shows=tuple(own.metrics),
+        )

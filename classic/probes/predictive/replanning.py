@@ -1,0 +1,169 @@
+"""Can the map be used at once when the goal moves, or when a barrier appears?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import PositiveInt
+
+from analysis.behaviour.planning import climb, efficiency, steps_to
+from analysis.plots.floor_figures import Floor, floors
+from analysis.spatial.rate_maps import Floats, Ints
+from classic.probes.predictive.graphs import floor_of, goals_among, links_of
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling.maps import Replanner
+from envs.graph import Graph
+from envs.world import GraphWorld
+
+N_PATHS = 4  # drawn
+
+
+def tried(
+    graph: Graph,
+    values: Floats,
+    goal: int,
+    starts: Ints,
+    rng: np.random.Generator,
+    closed: Ints | None = None,
+) -> Recording:
+    """An agent climbs `values` from each start."""
+    links = links_of(graph, closed)
+    paths = climb(links, values, starts, goal, rng)
+    score = efficiency(paths, goal, steps_to(links, goal)[starts])
+    return Recording(
+        behaviour={
+            "efficiency": score,
+            "in_range": values[starts] != 0,
+            "paths": paths[:N_PATHS],
+            "values": values,
+        },
+        graphs=[graph],
+        world=(goal, closed),
+    )
+
+
+def starts_for(graph: Graph, goal: int, n: int, rng: np.random.Generator) -> Ints:
+    fewest = steps_to(links_of(graph), goal)
+    return rng.permutation(np.flatnonzero(np.isfinite(fewest) & (fewest > 0)))[:n]
+
+
+def pooled(trials: Recording) -> dict[str, float]:
+    def every(name: str) -> pd.Series:
+        return pd.Series([x for own in trials.conditions.values() for x in own.behaviour[name]])
+
+    reached, in_range = (every("efficiency") > 0).mean(), every("in_range").mean()
+    return {
+        "efficiency": every("efficiency").mean(),
+        "goals_reached": reached,
+        "in_range": in_range,
+    }
+
+
+def floor_after(trials: Recording, title: str, log: bool = True) -> Floor:
+    """Of the first problem."""
+    first = next(iter(trials.conditions.values()))
+    (goal, closed), values = first.world, first.behaviour["values"]
+    shown = np.log(np.where(values > 0, values, np.nan)) if log else values
+    return floor_of(first.graphs[0], title, shown, first.behaviour["paths"], [goal], closed)
+
+
+def barrier(graph: Graph, start: int, goal: int, size: int, rng: np.random.Generator) -> Ints:
+    """(link, 2). Again and again, the link of a shortest way that is nearest to its first midpoint
+    is closed, unless that would cut any node off from the goal."""
+    closed, before = np.empty((0, 2), int), steps_to(links_of(graph), goal)
+    away = None
+    for _ in range(size):
+        links = links_of(graph, closed)
+        way = climb(links, -steps_to(links, goal), np.array([start]), goal, rng)[0]
+        if away is None:
+            away = steps_to(links + links.T, way[len(way) // 2])
+        for k in np.argsort(away[way[:-1]] + away[way[1:]], kind="stable")[:size]:
+            more = np.vstack([closed, way[k : k + 2]])
+            if (np.isinf(steps_to(links_of(graph, more), goal)) == np.isinf(before)).all():
+                closed = more
+                break
+    return closed
+
+
+class Replanning(Probe):
+    """Each problem has an old goal, which is `goal` if that is named. Then the goal moves; or it
+    stays, and a barrier appears on the way to it from the furthest node. Only the starts that the
+    barrier takes further from the goal count there."""
+
+    model_class = Replanner
+
+    def __init__(
+        self,
+        n_problems: PositiveInt = 20,
+        n_starts: PositiveInt = 100,
+        barrier_size: PositiveInt = 8,
+        goal: str | None = None,
+    ) -> None:
+        self.n_problems, self.n_starts, self.barrier_size = n_problems, n_starts, barrier_size
+        self.goal, self.protocol = goal, self._change_the_task
+
+    def check(self, world: GraphWorld) -> None:
+        goals_among(world.largest, self.goal)
+
+    def _change_the_task(
+        self, model: Replanner, world: GraphWorld, rng: np.random.Generator, _: torch.device
+    ) -> Recording:
+        graph, recording, ranks = world.largest, Recording(), []
+        anywhere, old_goals = goals_among(graph, None), goals_among(graph, self.goal)
+
+        def note(name: str, trial: Recording) -> None:
+            trials = recording.conditions.setdefault(name, Recording()).conditions
+            trials[str(len(trials))] = trial
+
+        for old in rng.choice(old_goals, self.n_problems):
+            new = rng.choice(anywhere[anywhere != old] if len(anywhere) > 1 else anywhere)
+            habits = model.habit(old, np.array([old, new]), rng).T
+            for change, goal, habit in zip(
+                ("old_goal", "new_goal"), (old, new), habits, strict=True
+            ):
+                starts = starts_for(graph, goal, self.n_starts, rng)
+                note(change, tried(graph, model.plan(goal).values, goal, starts, rng))
+                note(f"habit/{change}", tried(graph, habit, goal, starts, rng))
+            exact = model.habit(old, np.array([new]), None)[:, 0]
+            note("exact_habit/new_goal", tried(graph, exact, new, starts, rng))
+
+            before = steps_to(links_of(graph), old)
+            furthest = int(np.where(np.isfinite(before), before, 0).argmax())
+            closed = barrier(graph, furthest, old, self.barrier_size, rng)
+            hindered = np.flatnonzero(steps_to(links_of(graph, closed), old) > before)
+            if len(starts := rng.permutation(hindered)[: self.n_starts]):
+                updated = model.plan(old, closed)
+                ranks.append(updated.rank)
+                maps = {"": updated.values, "habit/": habits[0], "stale/": model.plan(old).values}
+                for name, values in maps.items():
+                    note(f"{name}barrier", tried(graph, values, old, starts, rng, closed))
+        recording.behaviour["ranks"] = np.array(ranks)
+        return recording
+
+    def measure(self, recording: Recording) -> Findings:
+        findings = Findings({"update_rank": pd.Series(recording.behaviour["ranks"]).mean()})
+        # In a tree, no link can be closed.
+        none = dict.fromkeys(("barrier", "habit/barrier", "stale/barrier"), Recording())
+        for name, trials in (none | recording.conditions).items():
+            scores = {f"{name}/{metric}": value for metric, value in pooled(trials).items()}
+            (findings.baselines if "/" in name else findings.metrics).update(scores)
+        findings.details = recording.conditions
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        changes = [name for name in own.details if "/" not in name]
+        rows = [
+            [floor_after(own.details[prefix + change], f"{title}: {change}") for change in changes]
+            for prefix, title in (("", "DR"), ("habit/", "habit"))
+        ]
+        yield Panel(
+            "replanning",
+            "Replanning",
+            "The first problem: the logarithm of each map of value, blank where that is zero, and "
+            "paths that climb it to the star. The habit is an SR learned on the way to the old "
+            "goal. Neither has any experience of the change.",
+            floors(rows),
+            shows=(*own.metrics, *own.baselines),
+        )

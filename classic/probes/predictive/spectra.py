@@ -1,0 +1,182 @@
+"""Three uses of one set of eigenvectors: planning, sampling and path integration."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import Field, PositiveInt
+
+from analysis.behaviour.planning import best_of, steps_to
+from analysis.plots.floor_figures import floors
+from analysis.plots.line_figures import Lines, lines
+from analysis.spatial.predictive import median_distance
+from classic.probes.predictive.graphs import floor_of, goals_among, links_of
+from classic.probes.predictive.replanning import floor_after, pooled, starts_for, tried
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling.maps import SpectralMap
+from envs.world import GraphWorld
+
+LAGS = np.arange(1, 5)  # short, so that the world's own size does not yet limit the spread
+LONG_JUMP = 8  # steps
+
+
+class CodePlanning(Probe):
+    model_class = SpectralMap
+
+    def __init__(
+        self, n_goals: PositiveInt = 20, n_starts: PositiveInt = 100, goal: str | None = None
+    ) -> None:
+        self.n_goals, self.n_starts, self.goal = n_goals, n_starts, goal
+        self.protocol = self._seek
+
+    def check(self, world: GraphWorld) -> None:
+        goals_among(world.largest, self.goal)
+
+    def _seek(
+        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+    ) -> Recording:
+        graph, recording = world.largest, Recording()
+        goals = rng.choice(goals_among(graph, self.goal), self.n_goals)
+        starts = [starts_for(graph, goal, self.n_starts, rng) for goal in goals]
+        nearness = model.nearness(goals).T
+        for name, values in (("", nearness), ("random/", 0 * nearness)):
+            problems = enumerate(zip(values, goals, starts, strict=True))
+            trials = {str(k): tried(graph, *problem, rng) for k, problem in problems}
+            recording.conditions[name] = Recording(conditions=trials)
+        return recording
+
+    def measure(self, recording: Recording) -> Findings:
+        own, control = (
+            {name + metric: value for metric, value in pooled(trials).items()}
+            for name, trials in recording.conditions.items()
+        )
+        return Findings(own, control, details=recording.conditions)
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        titles = {"": "from the codes", "random/": "a random walk"}
+        yield Panel(
+            "code_planning",
+            "Planning from two codes",
+            "The weighted product of each node's code with the goal's, and paths that climb it. "
+            "On a torus, a path is drawn across the floor where it wraps.",
+            floors([[floor_after(own.details[k], title, False) for k, title in titles.items()]]),
+            shows=(*own.metrics, *own.baselines),
+        )
+
+
+class Sampling(Probe):
+    model_class = SpectralMap
+
+    def __init__(
+        self,
+        stability: Annotated[float, Field(gt=0, le=1)] = 0.5,
+        n_walks: PositiveInt = 200,
+        length: Annotated[int, Field(ge=10)] = 50,
+    ) -> None:
+        self.stability, self.n_walks, self.length = stability, n_walks, length
+        self.protocol = self._sample
+
+    def _sample(
+        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+    ) -> Recording:
+        recording = Recording(world=world)
+        for name, stability in (("diffusive", 1.0), ("super_diffusive", self.stability)):
+            bounds = model.propagator(stability).cumsum(axis=1)[:, :-1]
+            nodes = [rng.choice(world.largest.starts, self.n_walks)]
+            for chance in rng.random((self.length, self.n_walks, 1)):
+                nodes.append((bounds[nodes[-1]] <= chance).sum(axis=1))
+            recording.behaviour[name] = np.column_stack(nodes)
+        return recording
+
+    def measure(self, recording: Recording) -> Findings:
+        graph, findings = recording.world.largest, Findings({})
+        links, spread, tails = links_of(graph), {}, {}
+        apart = steps_to(links + links.T, np.arange(graph.n_nodes))
+        for name, nodes in recording.behaviour.items():
+            gaps = [apart[nodes[:, :-lag], nodes[:, lag:]] for lag in LAGS]
+            spread[name] = np.array([median_distance(gap) for gap in gaps])
+            tails[name] = pd.Series(gaps[0].ravel()).value_counts(normalize=True)
+            growth = np.nan  # where most jumps go nowhere, the median says nothing
+            if spread[name].min() > 0.5:
+                growth = np.polyfit(np.log(LAGS), np.log(spread[name]), 1)[0]
+            findings.metrics |= {
+                f"{name}/spread_exponent": growth,
+                f"{name}/median_jump": spread[name][0],
+                f"{name}/long_jumps": (gaps[0] >= LONG_JUMP).mean(),
+                f"{name}/nodes_met": pd.DataFrame(nodes).nunique(axis=1).mean(),
+            }
+        jumps = pd.DataFrame(tails).sort_index().rename_axis("length of a jump")
+        growths = pd.DataFrame(spread, pd.Index(LAGS, name="jumps"))
+        findings.details = {
+            "tails": Lines(jumps, "share", y_scale="log"),
+            "spread": Lines(growths, "median distance"),
+        }
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        yield Panel(
+            "sampling",
+            "Sampling with a reweighted spectrum",
+            "Distances are in steps along the graph. Diffusion spreads as the square root of the "
+            "number of jumps.",
+            lines(own.details),
+            shows=tuple(own.metrics),
+        )
+
+
+class Loops(Probe):
+    """The model hears a walk's first node and its actions. A loop is a walk that ends where it
+    began; `loop_error` is then the largest difference from certainty of being there."""
+
+    model_class = SpectralMap
+
+    def __init__(self, n_walks: PositiveInt = 300, length: PositiveInt = 200) -> None:
+        self.n_walks, self.length, self.protocol = n_walks, length, self._integrate
+
+    def _integrate(
+        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+    ) -> Recording:
+        walks = world.sample(self.n_walks, 1 + self.length, rng)
+        nodes, actions = walks.truth.nodes.numpy(), walks.inputs.actions.numpy()[:, 1:]
+        last_returns = self.length - (nodes == nodes[:, :1])[:, ::-1].argmax(axis=1)
+        recording = Recording(behaviour={"nodes": nodes}, world=world)
+        for name, directed in (("", True), ("real_waves/", False)):
+            ends = model.integrate(nodes[:, 0], actions, directed)
+            loops = [
+                model.integrate(nodes[k, :1], actions[k, None, :n], directed)[0]
+                for k, n in enumerate(last_returns)
+                if n
+            ]
+            found = {"ends": ends, "loops": np.reshape(loops, (-1, ends.shape[1]))}
+            recording.conditions[name] = Recording(behaviour=found)
+        recording.behaviour["homes"] = nodes[last_returns > 0, 0]
+        return recording
+
+    def measure(self, recording: Recording) -> Findings:
+        (nodes, homes), rng = recording.behaviour.values(), np.random.default_rng(recording.seed)
+        findings, graph = Findings({"n_loops": len(homes)}), recording.world.largest
+        for name, found in recording.conditions.items():
+            ends, loops = found.behaviour.values()
+            errors = abs(loops - (np.arange(graph.n_nodes) == homes[:, None]))
+            (findings.baselines if name else findings.metrics).update(
+                {
+                    f"{name}end_found": (best_of(ends, rng) == nodes[:, -1]).mean(),
+                    f"{name}loop_error": errors.max() if len(homes) else np.nan,
+                }
+            )
+            title = name.rstrip("/") or "plane waves"
+            findings.details[title] = floor_of(graph, title, ends[0], goals=nodes[0, -1:])
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        yield Panel(
+            "loops",
+            "Path integration by phases",
+            f"Where the model takes itself to be after {self.length} actions. The star is right. "
+            "Real waves cannot tell a move from its opposite.",
+            floors([list(own.details.values())]),
+            shows=(*own.metrics, *own.baselines),
+        )

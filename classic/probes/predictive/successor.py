@@ -1,0 +1,95 @@
+"""Does TD reach the closed form, and what do the SR's columns and eigenvectors look like?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from analysis.plots.figures import evenly
+from analysis.plots.floor_figures import floors
+from analysis.spatial.predictive import repeat_scores
+from classic.probes.predictive.graphs import as_maps, floor_of
+from cogmaps.config.building import build_schedule
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling.maps import SuccessorMap
+from cogmaps.modeling.successor import ClosedForm, count_steps, transitions
+from envs.world import GraphWorld
+
+PERIODIC = 0.8  # repeat score
+N_SHOWN = 6
+
+
+def read_map(model: SuccessorMap, world: GraphWorld, *_: object) -> Recording:
+    """Every layer at every node."""
+    layers = model.layers() | {"closed_form": model.closed_form()}
+    layers["both_ways"] = model.closed_form(both_ways=True)
+    return Recording(behaviour={"cells": model.cells}, layers=layers, world=world)
+
+
+class Successor(Probe):
+    """The reference is the closed form of new walks, as many as were learned from."""
+
+    model_class = SuccessorMap
+
+    def __init__(self) -> None:
+        self.protocol = self._explore_again
+
+    def _explore_again(
+        self, model: SuccessorMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+    ) -> Recording:
+        schedule = build_schedule(self.config, world)
+        nodes = world.sample(schedule.batch_size, schedule.longest_walk, rng).truth.nodes.numpy()
+        chain = transitions(count_steps(nodes, world.largest.n_nodes))
+        recording = read_map(model, world)
+        recording.layers["reference"] = ClosedForm(chain, model.discount).columns(model.cells)
+        return recording
+
+    def measure(self, recording: Recording) -> Findings:
+        layers, graph = recording.layers, recording.world.largest
+        rng = np.random.default_rng(recording.seed)
+
+        def error(own: str, other: str) -> float:
+            return float(
+                np.linalg.norm(layers[own] - layers[other]) / np.linalg.norm(layers[other])
+            )
+
+        def periodic(values: np.ndarray) -> float:
+            return (
+                (repeat_scores(as_maps(graph, values.T)) > PERIODIC).mean()
+                if graph.planar
+                else np.nan
+            )
+
+        findings = Findings(
+            {
+                "td_gap": error("sr", "closed_form"),
+                "td_error": error("sr", "reference"),
+                "closed_form_error": error("closed_form", "reference"),
+            },
+            details={"recording": recording},
+        )
+        for layer in ("sr", "eigenvectors"):
+            name = f"{layer}/periodic_share"
+            findings.metrics[name] = periodic(layers[layer])
+            findings.baselines[f"shuffled/{name}"] = periodic(rng.permutation(layers[layer]))
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        layers, graph = own.details["recording"].layers, own.details["recording"].world.largest
+        titles = {"sr": "TD, column", "closed_form": "closed form", "eigenvectors": "eigenvector"}
+        rows = [
+            [
+                floor_of(graph, f"{title} {k + (layer == 'eigenvectors')}", layers[layer][:, k])
+                for k in evenly(layers[layer].shape[1], N_SHOWN)
+            ]
+            for layer, title in titles.items()
+        ]
+        yield Panel(
+            "successor",
+            "The successor representation",
+            "Columns as learned by TD, the same columns in closed form, and eigenvectors. Examples "
+            "are evenly spaced, and each is on its own scale.",
+            floors(rows),
+            shows=(*own.metrics, *own.baselines),
+        )

@@ -1,1 +1,0 @@
-"""Reading the diaries of subjects who went through a conditioning protocol."""

@@ -1,0 +1,1 @@
+"""Probes that serve several families, or an animal."""

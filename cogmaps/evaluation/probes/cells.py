@@ -1,0 +1,118 @@
+"""Rate maps of every unit, their scores and shuffles, and each unit's type."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from analysis.cell_types import KINDS, SPATIAL_TYPES, UNDETERMINED, has_type
+from analysis.cells import cell_table, module_table
+from analysis.grids import GridMethod
+from analysis.session import Session
+from analysis.spatial.rate_maps import to_rates, totals
+from analysis.spatial.tuning import HeadDirection
+from analysis.stats.nulls import MIN_SHUFFLES
+from cogmaps.evaluation.arena_protocols import Exploration
+from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
+from cogmaps.evaluation.probes.cell_panels import cell_panels
+from cogmaps.evaluation.protocols import Length, Recording
+
+Shuffles = Annotated[int, Field(ge=MIN_SHUFFLES)]
+MIN_MODULE = 10  # units
+NO_PLACES = "sequences have no places"
+
+
+class Cells(SessionProbe):
+    writes = ("modules.csv",)
+    world_kinds = ("graph", "arena", "sequences")
+
+    def __init__(
+        self,
+        grid_method: GridMethod = "grown_ring",
+        n_shuffles: Shuffles | None = None,
+        visits_per_node: PositiveInt = 30,
+        min_length: Length = 2_000,
+        max_length: Length = 20_000,
+    ) -> None:
+        self.protocol = Exploration(visits_per_node, min_length, max_length)
+        self.grid_method, self.n_shuffles = grid_method, n_shuffles
+
+    def measure(self, recording: Recording) -> Findings:
+        findings, tables = Findings({}, why_empty=NO_PLACES), []
+        for layer, session in recording.sessions[0].items():
+            n_shuffles = (self.n_shuffles or _usual_shuffles(session)) * (session.signal != "maps")
+            table = cell_table(session, n_shuffles, self.grid_method, recording.seed)
+            table.insert(0, "layer", layer)
+            if recording.graphs:
+                graph, nodes = recording.graphs[0], recording.behaviour["nodes"][0]
+                rates = to_rates(*totals(session.counts, session.dwell, nodes, graph.n_nodes))
+                peaks = [graph.names[i] for i in np.nanargmax(rates, axis=1)]
+                table["peak_node"] = pd.Series(peaks).where(table["n_fields"] > 0)
+            if session.heading is not None:
+                curves = HeadDirection(session.counts, session.dwell, session.heading).curves()
+                findings.details[f"{layer}/directions"] = curves
+            tables.append(table)
+            findings.maps[layer] = session.maps().astype(np.float32)
+            for way, runs in session.by_direction().items():
+                findings.maps[f"{layer}_{way}"] = runs.maps().astype(np.float32)
+            findings.details[f"{layer}/centres"] = session.space.positions[session.space.picture]
+            findings.metrics |= {
+                "coverage": session.coverage,
+                "n_shuffles": n_shuffles,
+            }
+            findings.metrics |= {f"{layer}/{k}": v for k, v in _summary(table, session).items()}
+        if tables:
+            findings.units = pd.concat(tables, ignore_index=True)
+            if len(modules := module_table(findings.units)):
+                findings.tables["modules"] = modules
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        return cell_panels(own, untrained)
+
+
+def _usual_shuffles(session: Session) -> int:
+    if session.is_noisy:
+        return 200
+    if session.space.edges is None:
+        return MIN_SHUFFLES
+    return int(np.clip(100_000 // session.space.picture.size, MIN_SHUFFLES, 50))
+
+
+def _summary(table: pd.DataFrame, session: Session) -> dict[str, float]:
+    planar = session.space.planar
+    tested = dict.fromkeys((*SPATIAL_TYPES, UNDETERMINED), planar) | {
+        "border": planar and not session.space.period,
+        "place": True,
+        "head_direction": session.heading is not None,
+        "speed": session.speed is not None,
+        "object_vector": session.objects is not None,
+    }
+    summary = {
+        f"{k}_fraction": has_type(table, k).mean() if tested[k] else np.nan for k in KINDS
+    } | {
+        "active_fraction": (table["peak_rate"] != 0).mean(),
+        "median_grid_spacing": _median(table["grid_spacing"][has_type(table, "grid")]),
+        "n_modules": table["module"].nunique() if planar else np.nan,
+        "spacing_ratio": spacing_ratio(table),
+        "median_spatial_information": _median(table["spatial_information"]),
+        "median_stability": _median(table["stability"]),
+    }
+    if session.direction is not None:
+        summary["median_directionality"] = _median(
+            table["directionality"][has_type(table, "place")]
+        )
+    return summary
+
+
+def spacing_ratio(table: pd.DataFrame) -> float:
+    """Of the coarsest grid module to the finest. A few stray cells are no module."""
+    modules = table.groupby("module")["grid_spacing"]
+    spacings = modules.median()[modules.size() >= MIN_MODULE]
+    return float(spacings.max() / spacings.min())
+
+
+def _median(values: pd.Series) -> float:
+    return float(values.median()) if values.notna().any() else np.nan

@@ -1,0 +1,91 @@
+"""Do grid units or band units matter more to path integration than any others?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import PositiveInt
+
+from analysis.cells import cell_table
+from analysis.plots import path_figures
+from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.arena_protocols import SESSION, errors, record_trials
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling import ArenaModel, Model
+from envs.arenas.world import ArenaWorld
+
+KINDS = ("grid", "band")
+
+
+class Lesions(Probe):
+    """Units are typed in a session of the probe's own, by the fixed bounds alone. Random sets are
+    drawn from the active units: silencing a dead one would show nothing."""
+
+    world_kinds = ("arena",)
+    model_class = ArenaModel
+
+    def __init__(
+        self, layer: str = "g", n_walks: PositiveInt = 300, n_random: PositiveInt = 10
+    ) -> None:
+        self.layer, self.n_walks, self.n_random = layer, n_walks, n_random
+        self.protocol = self._silence_each
+
+    def _silence_each(
+        self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+    ) -> Recording:
+        sessions = SESSION(model, world, rng, device).sessions[0]
+        if self.layer not in sessions:
+            raise UserError(f"the model has no layer {self.layer}. {suggest(self.layer, sessions)}")
+        table = cell_table(sessions[self.layer], n_shuffles=0)
+        active = np.flatnonzero(table["peak_rate"] != 0)
+        walks = world.sample(self.n_walks, world.trial_length, rng)
+
+        def without(units: np.ndarray) -> Recording:
+            silence = {self.layer: torch.from_numpy(np.isin(np.arange(len(table)), units))}
+            recording = record_trials(model, world, walks, device, silence=silence)
+            recording.behaviour["silenced"] = units
+            return recording
+
+        intact = record_trials(model, world, walks, device)
+        for kind in KINDS:
+            if len(units := np.flatnonzero(table["type"].str.contains(kind))):
+                intact.conditions[kind] = without(units)
+                intact.conditions[kind].conditions = {
+                    str(k): without(rng.choice(active, len(units), replace=False))
+                    for k in range(self.n_random)
+                }
+        return intact
+
+    def measure(self, recording: Recording) -> Findings:
+        intact = errors(recording)
+        findings = Findings({f"{self.layer}/intact_error": intact[-1]})
+        for kind in KINDS:
+            name, lesion = f"{self.layer}/{kind}_lesion", recording.conditions.get(kind)
+            own, others = np.full(1, np.nan), np.full((1, 1), np.nan)
+            if lesion is not None:
+                own, others = errors(lesion), np.array([*map(errors, lesion.conditions.values())])
+                title = f"{len(lesion.behaviour['silenced'])} {kind} units silenced"
+                curves = {
+                    "intact": intact,
+                    "lesion": own,
+                    **{str(k): x for k, x in enumerate(others)},
+                }
+                findings.details[title] = pd.DataFrame(curves, 1 + np.arange(len(intact)))
+            findings.metrics[f"{name}_units"] = len(lesion.behaviour["silenced"]) if lesion else 0
+            findings.metrics[f"{name}_error"] = own[-1]
+            findings.baselines[f"random/{name}_error"] = others[:, -1].mean()
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        if own.details:
+            yield Panel(
+                "lesions",
+                f"Silencing units of {self.layer}",
+                "Position error with every unit of one type held at zero, beside the same number "
+                f"of active units drawn at random, {self.n_random} times. The readout is not "
+                "trained again.",
+                path_figures.lesions(own.details),
+                shows=tuple(own.metrics),
+            )

@@ -1,0 +1,1 @@
+"""Reports, comparisons, claims and the results page."""

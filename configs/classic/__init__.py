@@ -1,0 +1,1 @@
+"""Classical baselines: predictive maps, navigation, circuits and memories."""

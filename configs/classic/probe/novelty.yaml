@@ -1,0 +1,3 @@
+# Recall of like patterns, their overlap in each layer, and the signal of mismatch.
+novelty:
+  _target_: classic.probes.memory.novelty.Novelty

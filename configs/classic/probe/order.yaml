@@ -1,0 +1,3 @@
+# Recency and contiguity in free recall.
+order:
+  _target_: classic.probes.memory.order.Order

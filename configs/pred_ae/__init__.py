@@ -1,0 +1,1 @@
+"""The predictive autoencoder and classical conditioning."""

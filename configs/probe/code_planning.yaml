@@ -1,6 +1,0 @@
-# Paths planned from the start's and the goal's codes alone.
-code_planning:
-  _target_: cogmaps.evaluation.maps.spectra.CodePlanning
-  n_goals: 20
-  n_starts: 100 # for each goal
-  goal: null # a node's name; null: drawn at random

@@ -1,3 +1,0 @@
-# How much cells depend on heading, in the open and after training on a track.
-direction:
-  _target_: cogmaps.evaluation.circuits.direction.Direction

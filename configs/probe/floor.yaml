@@ -1,5 +1,0 @@
-# In an arena: predicting the floor on returning to a spot, beside an agent that knows its position.
-floor:
-  _target_: cogmaps.evaluation.floor.FloorAccuracy
-  n_walks: 25
-  length: 500

@@ -1,4 +1,0 @@
-# A ring attractor's bump: from noise, while turning, and after a cue.
-heading:
-  _target_: cogmaps.evaluation.circuits.heading.Heading
-  n_walks: 200

@@ -1,7 +1,0 @@
-# Object-vector and landmark cells, from new worlds with their objects elsewhere.
-objects:
-  _target_: cogmaps.evaluation.objects.ObjectCells
-  n_worlds: 16 # half choose each unit's vector, and half test it
-  length: 1500
-  reach: 3 # steps along each axis
-  n_shuffles: 200

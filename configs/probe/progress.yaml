@@ -1,5 +1,0 @@
-# Progress between items, items at a lag, and the cells that code them.
-progress:
-  _target_: cogmaps.evaluation.tasks.progress.Progress
-  layer: h
-  n_trials: 1000

@@ -1,3 +1,0 @@
-# Grid cells on a real rat's path, cut into trials and uncut. Needs pip install '.[rat]'.
-real_path:
-  _target_: cogmaps.evaluation.real_path.RealPath

@@ -1,5 +1,0 @@
-# Local against global maps, where two parts of a world look the same.
-rooms:
-  _target_: cogmaps.evaluation.rooms.LookAlikes
-  length: 6000
-  n_shuffles: 50

@@ -1,3 +1,0 @@
-# How far an SR's fields on a track lie behind their own nodes.
-skew:
-  _target_: cogmaps.evaluation.maps.structure.Skew

@@ -1,5 +1,0 @@
-# Linear decoding of each slot, of position and of the past.
-slots:
-  _target_: cogmaps.evaluation.tasks.slots.Slots
-  layer: h
-  n_trials: 300

@@ -1,3 +1,0 @@
-# An SR's agreement with its closed form, and how periodic its columns and eigenvectors are.
-successor:
-  _target_: cogmaps.evaluation.maps.successor.Successor

@@ -1,4 +1,0 @@
-# Phase precession, and the drift of maps after a cue.
-theta:
-  _target_: cogmaps.evaluation.circuits.theta.Theta
-  n_walks: 100

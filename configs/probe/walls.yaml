@@ -1,5 +1,0 @@
-# Border cells that keep their wall from world to world.
-walls:
-  _target_: cogmaps.evaluation.walls.BorderCells
-  n_worlds: 16
-  length: 1000

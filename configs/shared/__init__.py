@@ -1,0 +1,1 @@
+"""Worlds, probes and sweeps that several families share."""

@@ -1,0 +1,1 @@
+"""Working memory in activity slots."""

@@ -1,0 +1,5 @@
+# Border cells that keep their wall from world to world.
+walls:
+  _target_: tem.probes.walls.BorderCells
+  n_worlds: 16
+  length: 1000

@@ -1,7 +1,0 @@
-# An arena: a circle 2.2 m across.
-defaults:
-  - box
-  - _self_
-
-_target_: envs.arena_world.OpenField
-outline: circle

@@ -1,6 +1,0 @@
-# A task: hold two colours, then report the cued one (Panichello and Buschman 2021).
-defaults:
-  - override /probe@_global_.probe: [task, planes]
-
-_target_: envs.prefrontal_tasks.Cue
-n_angles: 4

@@ -1,7 +1,0 @@
-# A maze: the same four laps, each with a reward.
-defaults:
-  - laps
-  - _self_
-
-_target_: envs.mazes.Laps
-every_lap: true

@@ -1,7 +1,0 @@
-# A task: walk back and forth on a loop, and say what is at a place on returning.
-defaults:
-  - override /probe@_global_.probe: [task, slots, algebra, demixing]
-
-_target_: envs.cyclic_tasks.Loop
-size: 5 # positions
-n_symbols: 10

@@ -1,7 +1,0 @@
-# A task: the loop with 16 positions.
-defaults:
-  - override /probe@_global_.probe: [task, slots]
-
-_target_: envs.cyclic_tasks.Loop
-size: 16
-n_symbols: 10

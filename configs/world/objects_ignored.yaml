@@ -1,7 +1,0 @@
-# The room with objects, on a plain random walk.
-defaults:
-  - objects
-  - _self_
-
-_target_: envs.policies.Objects
-approach: 0.0

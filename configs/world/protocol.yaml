@@ -1,4 +1,0 @@
-# Your own conditioning protocol, for model=cortico_hippocampal: add world.path=FILE.
-_target_: envs.conditioning.ProtocolFile
-path: ???
-encoding: utf-8

@@ -1,3 +1,0 @@
-# Two rooms that share a corner, walked separately in training. One has a decoy of that corner.
-_target_: envs.rooms.StitchedRooms
-n_symbols: 15

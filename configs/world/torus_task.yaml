@@ -1,7 +1,0 @@
-# A task: walk on a torus, and say what is at a place on returning.
-defaults:
-  - override /probe@_global_.probe: [task, slots, algebra, demixing]
-
-_target_: envs.cyclic_tasks.Torus
-size: 3 # positions a side
-n_symbols: 10

@@ -1,7 +1,0 @@
-# The room of `walls`, on a plain random walk.
-defaults:
-  - walls
-  - _self_
-
-_target_: envs.policies.Walls
-following: 0.0

@@ -1,0 +1,1 @@
+"""Probes of a learned graph of states."""

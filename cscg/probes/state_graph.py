@@ -1,0 +1,205 @@
+"""The graph that a model has learned: how well it predicts, and whether it is the world's."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import regex
+import torch
+from pydantic import PositiveInt
+
+from analysis.plots import graph_figures
+from analysis.population.state_graphs import LabelledGraph, most_often, same_graph
+from analysis.spatial.rate_maps import Floats, Ints
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Length, Recording
+from cogmaps.modeling import Edges, StateGraphModel
+from cogmaps.recordings.sequences import Sequences
+from envs.base import World
+from envs.batch import Spec
+from envs.world import GraphWorld
+
+SURVEY_LENGTH = 100  # of the walks on which states are matched with nodes
+
+
+@dataclass(kw_only=True)
+class Study(Recording):
+    """`behaviour` has `bits`; on a graph `node_of` and `is_shortest`, and on sequences `states`."""
+
+    learned: LabelledGraph
+    edges: Edges
+    action_names: Sequence[str]
+    true: LabelledGraph | None
+
+
+class StateGraph(Probe):
+    """States are matched with nodes by where they are decoded most often, on new walks."""
+
+    writes = ("states.csv", "graph.graphml")
+    world_kinds = ("graph", "sequences")
+    model_class = StateGraphModel
+
+    def __init__(self, length: Length = 10_000, n_pairs: PositiveInt = 2_500) -> None:
+        self.length, self.n_pairs, self.protocol = length, n_pairs, self._with_control
+
+    def _with_control(
+        self, model: StateGraphModel, world: Any, rng: np.random.Generator, device: torch.device
+    ) -> Recording:
+        seed = int(rng.integers(2**63))
+        recording, control = (
+            _on_sequences(one, world)
+            if isinstance(world, Sequences)
+            else self._on_walks(one, world, seed)
+            for one in (model, model.without_clones())
+        )
+        recording.conditions["one_clone"] = control
+        return recording
+
+    def _on_walks(self, model: StateGraphModel, world: GraphWorld, seed: int) -> Recording:
+        rng, graph = np.random.default_rng(seed), world.largest
+        true = true_graph(world, model)
+        long_walks = world.walks_on(graph, world.n_rooms, self.length, rng)
+        # From everywhere: one walk would miss the far end of a corridor.
+        anywhere = replace(graph, starts=np.arange(graph.n_nodes))
+        n_walks = world.n_rooms * max(2 * graph.n_nodes, SURVEY_LENGTH)
+        walks = world.walks_on(anywhere, n_walks, SURVEY_LENGTH, rng)
+        nodes = (
+            walks.truth.nodes.numpy()
+            + graph.n_nodes * (np.arange(n_walks) % world.n_rooms)[:, None]
+        )
+        states = model.decode(walks.inputs)
+        state_of, distances = most_often(nodes, states, len(true.symbols)), true.distances()
+        pairs = np.argwhere((distances > 0) & np.isfinite(distances))
+        is_shortest = []
+        for a, b in pairs[rng.choice(len(pairs), min(self.n_pairs, len(pairs)), replace=False)]:
+            plan = model.plan(state_of[a], state_of[b]) if min(state_of[[a, b]]) >= 0 else None
+            is_shortest.append(
+                plan is not None
+                and len(plan.actions) == distances[a, b]
+                and true.leads(a, plan.actions, model.emits[plan.states[1:]].tolist(), b)
+            )
+        found = {"bits": model.bits(long_walks.inputs), "is_shortest": np.array(is_shortest)}
+        found["node_of"] = most_often(states, nodes, len(model.emits))
+        return _study(model, world, found, true)
+
+    def measure(self, recording: Recording) -> Findings:
+        control = recording.conditions["one_clone"]
+        findings = Findings(
+            _scores(recording), {f"one_clone/{k}": x for k, x in _scores(control).items()}
+        )
+        findings.details = {"learned": recording, "one clone for each symbol": control}
+        findings.files["graph.graphml"] = _graphml(recording)
+        if isinstance(world := recording.world, Sequences):
+            states = recording.behaviour["states"]
+            own = world.table.assign(
+                state=states, held_out=np.arange(len(states)) >= world.n_trained
+            )
+            findings.tables["states"] = own.reset_index(names="line")
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        panels, world = {}, own.details["learned"].world
+        true = own.details["learned"].true
+        if true is not None:
+            panels[f"true: {len(true.symbols)} nodes"] = true, (places := _positions(world))
+        for name, recording in own.details.items():
+            graph, node_of = recording.learned, recording.behaviour.get("node_of")
+            if 0 < len(graph.used) <= graph_figures.MAX_DRAWN:
+                like = (
+                    None
+                    if node_of is None
+                    else np.where(node_of[:, None] >= 0, places[node_of], np.nan)
+                )
+                panels[f"{name}: {len(graph.used)} states"] = (
+                    graph,
+                    graph_figures.layout(graph, like),
+                )
+        if panels:
+            yield Panel(
+                "graph",
+                "The learned graph",
+                "Colours and letters are symbols. A learned graph is laid out from its own edges, "
+                "then only turned to face the true one. Actions, directions and moves that stay "
+                f"put are in graph.graphml. Over {graph_figures.MAX_DRAWN:,} states are not drawn.",
+                graph_figures.graphs(panels, symbol_names(world.spec)),
+                shows=(*own.metrics, *own.baselines),
+            )
+
+
+def _on_sequences(model: StateGraphModel, world: Sequences) -> Recording:
+    """Held-out rows are predicted from the rows before them, and never learned from."""
+    inputs = world.rows(slice(None)).inputs
+    found = {"bits": model.bits(inputs)[0, world.n_trained :], "states": model.decode(inputs)[0]}
+    return _study(model, world, found, None)
+
+
+def _study(
+    model: StateGraphModel, world: World, found: dict[str, np.ndarray], true: LabelledGraph | None
+) -> Study:
+    return Study(
+        behaviour=found,
+        world=world,
+        learned=LabelledGraph(model.emits, np.column_stack(model.edges[:3])),
+        edges=model.edges,
+        action_names=world.spec.actions if model.use_actions else ["any"],
+        true=true,
+    )
+
+
+def true_graph(world: GraphWorld, model: StateGraphModel) -> LabelledGraph:
+    """Every room of it. For a model that ignores actions, they are all one."""
+    graph, symbols = world.largest, world.fixed_symbols
+    assert symbols is not None  # the model learns one world
+    edges = np.column_stack([graph.source, graph.action * model.use_actions, graph.target])
+    rooms = [edges + k * graph.n_nodes * np.array([1, 0, 1]) for k in range(world.n_rooms)]
+    return LabelledGraph(symbols.ravel(), np.unique(np.concatenate(rooms), axis=0))
+
+
+def symbol_names(spec: Spec) -> list[str]:
+    return [*spec.symbols, *(f"#{k}" for k in range(spec.n_symbols - len(spec.symbols)))]
+
+
+def _positions(world: GraphWorld) -> Floats:
+    xy = world.largest.positions
+    shift = np.array([np.ptp(xy[:, 0]) + 2 * world.largest.step, 0])
+    return np.concatenate([xy + k * shift for k in range(world.n_rooms)])
+
+
+def _scores(study: Recording) -> dict[str, float]:
+    assert isinstance(study, Study)
+    found, learned, true = study.behaviour, study.learned, study.true
+    scores = {"bits_per_step": _mean(found["bits"]), "states_used": len(learned.used)}
+    if true is not None:
+        scores["graph_recovered"] = int(same_graph(learned, true, found["node_of"]))
+        scores["plan_optimality"] = _mean(found["is_shortest"])
+    return scores
+
+
+def _mean(values: Floats | Ints) -> float:
+    return float(values.mean()) if values.size else np.nan
+
+
+def _graphml(recording: Recording) -> bytes:
+    assert isinstance(recording, Study)
+    learned, edges, spec = recording.learned, recording.edges, recording.world.spec
+    node_of, graph = recording.behaviour.get("node_of"), nx.MultiDiGraph()
+    # XML has no way to write a control character.
+    symbols, actions = (
+        [regex.sub(r"[\p{Cc}\uFFFE\uFFFF]", " ", name) for name in names]
+        for names in (symbol_names(spec), recording.action_names)
+    )
+    for state in learned.used.tolist():
+        graph.add_node(state, symbol=symbols[learned.symbols[state]])
+        if node_of is not None and node_of[state] >= 0:
+            names = recording.world.largest.names
+            graph.nodes[state]["node"] = names[node_of[state] % len(names)]
+    for k, (source, action, target, count, p) in enumerate(
+        zip(*(x.tolist() for x in edges), strict=True)
+    ):
+        graph.add_edge(source, target, k, action=actions[action], count=count, probability=p)
+    file = io.BytesIO()
+    nx.write_graphml(graph, file)
+    return file.getvalue()

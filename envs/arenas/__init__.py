@@ -1,0 +1,1 @@
+"""Continuous arenas, and paths through them."""

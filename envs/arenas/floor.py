@@ -1,0 +1,32 @@
+"""What an arena's floor shows: square tiles, each with a symbol, laid afresh for every walk."""
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+from envs.arenas.arena import Floats
+from envs.graphs.walks import Ints
+from envs.world import SymbolCount
+
+TILES_ACROSS = 20
+
+
+class Floor(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    tile_size: PositiveFloat | None = None  # None: a twentieth of the arena's longer side
+    n_symbols: SymbolCount = 45
+
+
+def tile_symbols(
+    positions: Floats, tile_size: float, n_symbols: int, rng: np.random.Generator
+) -> Ints:
+    """The symbol under each of (walk, time, xy) positions. Each walk's tiles are turned and
+    shifted at random, so that no direction is special."""
+    turn, dx, dy = rng.random((3, len(positions), 1))
+    xy = (positions[..., 0] + 1j * positions[..., 1]) / tile_size * np.exp(2j * np.pi * turn)
+    tiles = np.floor(xy.real + dx) + 1j * np.floor(xy.imag + dy)
+    symbols = np.empty(tiles.shape, dtype=np.int64)
+    for walk, own in enumerate(tiles):
+        crossed, which = np.unique(own, return_inverse=True)
+        symbols[walk] = rng.integers(n_symbols, size=len(crossed))[which]
+    return symbols

@@ -1,0 +1,1 @@
+"""Conditioning protocols as worlds."""

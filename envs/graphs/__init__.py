@@ -1,0 +1,1 @@
+"""Graph worlds beyond the regular lattices, and walks on graphs."""

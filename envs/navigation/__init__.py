@@ -1,0 +1,1 @@
+"""Worlds in which the agent chooses its moves."""

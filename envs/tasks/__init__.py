@@ -1,0 +1,1 @@
+"""Memory tasks in trials, and lists to be remembered."""

@@ -1,0 +1,1 @@
+"""Reading the trial logs of subjects who went through a conditioning protocol."""

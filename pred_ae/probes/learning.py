@@ -1,0 +1,160 @@
+"""How each group learned in each condition, and which of the protocol's effects are there."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from analysis.behaviour.learning import effect_size
+from analysis.plots import learning_figures
+from analysis.stats.intervals import mean_interval
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Recording
+from cogmaps.modeling import Subjects
+from envs.conditioning.protocol import Reading
+from envs.conditioning.world import Conditioning
+from pred_ae.probes.curves import learning_curves
+from pred_ae.probes.readings import (
+    MOST,
+    Criterion,
+    Reader,
+    best_accuracy,
+    comparable,
+)
+
+MAX_LINES = 20  # in a panel; the table has all
+BAND = "Means over subjects, with 95% bands. "
+
+
+def hand_in(model: Subjects, world: Conditioning, *_: Any) -> Recording:
+    """Training was the experiment, so nothing more is run."""
+    return Recording(world=world, trial_logs=model.trial_logs())
+
+
+class Learning(Probe):
+    writes = ("curves.csv", "criterion.csv", "effects.csv")
+    world_kinds = ("conditioning",)
+    model_class = Subjects
+    has_untrained_control = False
+
+    def __init__(
+        self, tolerance: Annotated[float, Field(gt=0, lt=0.5)] = 0.2, in_a_row: PositiveInt = 5
+    ) -> None:
+        self.protocol, self.tolerance, self.in_a_row = hand_in, tolerance, in_a_row
+
+    def measure(self, recording: Recording) -> Findings:
+        world: Conditioning = recording.world
+        readers = {
+            condition: Reader(world, log, self.tolerance, self.in_a_row)
+            for condition, log in recording.trial_logs.items()
+        }
+        starts = {phase.name: world.tests(phase.name).start for phase in world.protocol.phases}
+        findings = Findings({}, details={"starts": starts})
+        curves = {condition: learning_curves(reader) for condition, reader in readers.items()}
+        findings.tables["curves"] = pd.concat(curves, names=["condition"]).reset_index(0)
+        _add_criterion(findings, world, readers)
+        _add_effects(findings, world, readers)
+        return findings
+
+    def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
+        if not (effects := own.tables["effects"].dropna(subset="verdict")).empty:
+            yield Panel(
+                "effects",
+                "Effect sizes",
+                "Each effect's higher reading less its lower one, with its 95% interval. An effect "
+                "is present if that excludes zero and Cohen's d is 0.5 or more. It is left out "
+                "where a condition lacks its layer, or where too few subjects reached criterion.",
+                learning_figures.effects(effects),
+                shows=tuple(name for name in own.metrics if name.count("/") == 2),
+            )
+        if not (criterion := own.tables["criterion"].dropna(subset="mean")).empty:
+            yield Panel(
+                "criterion",
+                "Trials to criterion",
+                f"Trials with a cue before every response stays within {self.tolerance:g} of its "
+                f"outcome for {self.in_a_row} tests, with 95% intervals. A percentage is the share "
+                "of subjects who got there; the others count as needing the whole phase.",
+                learning_figures.criterion(criterion),
+                shows=tuple(name for name in own.metrics if name.count("/") == 3),
+            )
+        curves = own.tables["curves"]
+        groups = curves["group"] + ": " if curves["group"].nunique() > 1 else ""
+        curves = curves.assign(panel=curves["condition"], line=groups + curves["of"])
+        layer, kind = (curves["measure"].str.rpartition("_")[k] for k in (0, 2))
+        of_codes = curves.assign(panel=curves["condition"] + ", " + layer)
+        for name, title, caption, rows in (
+            ("response", "Learning curves", "Tests change no weight.", curves),
+            (
+                "accuracy",
+                "Accuracy",
+                "Of choosing the outcome with the strongest response.",
+                curves,
+            ),
+            ("error", "Hippocampal error", "Squared, in reconstruction and prediction.", curves),
+            ("distance", "Distances between stimulus codes", "Euclidean.", of_codes),
+            ("overlap", "Overlap of stimulus codes", "The cosine between them.", of_codes),
+        ):
+            rows = rows[kind == name]
+            lines = rows["line"].unique()
+            if len(lines) > MAX_LINES:
+                caption += f" These are the first {MAX_LINES} lines; curves.csv has all."
+            if len(lines):
+                shown = rows[rows["line"].isin(lines[:MAX_LINES])]
+                figure = learning_figures.curves(shown, own.details["starts"], name)
+                yield Panel(name, title, BAND + caption, figure)
+
+
+def _add_criterion(findings: Findings, world: Conditioning, readers: dict[str, Reader]) -> None:
+    rows: list[dict[str, Any]] = []
+    conditioned = set()
+    for (group, phase), block in world.blocks.items():
+        if block.odds[:, :-1].any():
+            conditioned.add(group)
+        if group not in conditioned or not block.has_cues.any():
+            continue
+        findings.baselines[f"optimum/{group}/{phase}/accuracy"] = best = best_accuracy(block)
+        scored = readers if block.has_criterion else {}
+        found = {name: reader.criterion(group, phase) for name, reader in scored.items()}
+        for condition, reader in readers.items():
+            accuracy = reader.read(Reading(measure="accuracy", group=group, phase=phase)).mean()
+            values = {"accuracy": accuracy, "share_of_optimum": accuracy / best}
+            if own := found.get(condition):
+                reached = own.reached.mean()
+                values |= {"trials_to_criterion": own.trials.mean(), "reached": reached}
+                rows.append({"phase": phase, "condition": condition, "group": group})
+                rows[-1] |= {k: float(x) for k, x in mean_interval(own.trials)._asdict().items()}
+                rows[-1] |= {"reached": reached}
+                for other in ("intact", "lesion"):
+                    if other != condition and other in found:
+                        values |= _against(own, found[other], other)
+            findings.metrics |= {f"{condition}/{group}/{phase}/{k}": x for k, x in values.items()}
+    columns = ["phase", "condition", "group", "mean", "low", "high", "reached"]
+    findings.tables["criterion"] = pd.DataFrame(rows, columns=columns)
+
+
+def _against(own: Criterion, other: Criterion, name: str) -> dict[str, float]:
+    are_known = min(own.reached.mean(), other.reached.mean()) >= MOST and other.trials.any()
+    return {
+        f"slower_than_{name}": effect_size(comparable(own, other)).verdict,
+        f"trials_over_{name}": own.trials.mean() / other.trials.mean() if are_known else np.nan,
+    }
+
+
+def _add_effects(findings: Findings, world: Conditioning, readers: dict[str, Reader]) -> None:
+    rows = []
+    for name in world.protocol.effects:
+        effects = {condition: reader.effect(name) for condition, reader in readers.items()}
+        for condition, effect in effects.items():
+            size = effect_size(effect)
+            values = {"verdict": size.verdict, "d": size.d}
+            values |= {"higher": effect.higher.mean(), "lower": effect.lower.mean()}
+            if condition != "intact" and "intact" in effects:
+                values["impaired"] = np.nan
+                if effect_size(effects["intact"]).verdict == 1:
+                    values["impaired"] = effect_size(effects["intact"], less=effect).verdict
+            findings.metrics |= {f"{condition}/{name}/{k}": x for k, x in values.items()}
+            rows.append({"effect": name, "condition": condition} | size._asdict() | values)
+    columns = ["effect", "condition", "higher", "lower", "difference", "low", "high", "d"]
+    findings.tables["effects"] = pd.DataFrame(rows, columns=[*columns, "verdict", "impaired"])

@@ -1,0 +1,1 @@
+"""Probes that only the TEM family needs."""
