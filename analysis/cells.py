@@ -38,7 +38,7 @@ def cell_table(
     grid_method: grids.GridMethod = "grown_ring",
     seed: int = 0,
 ) -> pd.DataFrame:
-    """A row for each unit. NaN is undefined. docs/analysis.md defines each column.
+    """A row for each unit. NaN is undefined. docs/reference/analysis.md defines each column.
 
     With no shuffles, which maps alone never have, p-values are NaN and fixed bounds give the types.
     """

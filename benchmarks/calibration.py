@@ -1,6 +1,6 @@
 """How often each kind of cell is found, and how often another kind is taken for it.
 
-python benchmarks/calibration.py [--recordings DIR] [--seed 0] > docs/calibration.md
+python benchmarks/calibration.py [--recordings DIR] [--seed 0] > docs/reference/calibration.md
 
 DIR holds the folders lachance2025_mec and ratgps_ca1, which are not part of this repository.
 """

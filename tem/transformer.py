@@ -1,5 +1,5 @@
 """TEM-t: Whittington, Warren and Behrens (2022), "Relating transformers to models and neural
-representations of the hippocampal formation". docs/tem_t.md lists where this departs from it.
+representations of the hippocampal formation". docs/models/tem_t.md lists the departures from it.
 """
 
 from typing import Annotated, Literal

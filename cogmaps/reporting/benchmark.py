@@ -14,7 +14,7 @@ AGENTS = ("node_agent", "edge_agent")
 INTRODUCTION = """
 ## benchmark
 
-Accuracy after some steps in a new world, by [this method](latent_states.md#the-benchmark).
+Accuracy after some steps in a new world, by [this method](guide/latent_states.md#the-benchmark).
 Made by `cogmaps reproduce benchmark --record docs`.
 """
 

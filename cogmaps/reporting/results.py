@@ -20,7 +20,7 @@ Made by `cogmaps reproduce NAME --record docs` from the files in `results/`. Do 
 
 A claim is judged on the median over its seeds. Every figure comes from frozen weights, in new
 worlds or on new walks; `untrained/` is the same model with its initial weights, on the same
-walks. The metrics are defined in [Evaluation](evaluation.md) and the pages that it names.
+walks. The metrics are defined in [Evaluation](guide/evaluation.md) and the pages that it names.
 Time and memory are those of one whole command, training
 and evaluation together, at the slowest and the largest seed.
 """

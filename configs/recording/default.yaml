@@ -1,4 +1,4 @@
-# An animal's positions and spikes, or its activity or rate maps. See docs/formats.md.
+# An animal's positions and spikes, or its activity or rate maps. See docs/reference/formats.md.
 positions: null
 spikes: null # a file, a Phy folder, or a pattern such as 'day1/*_T*.mat'; null: the positions' own file
 positions_b: null # a second recording of the same units gives remapping

@@ -1,5 +1,5 @@
 """A Hebbian TEM whose grid cells come from predicting the next symbol, and nothing else.
-docs/tem_cells.md lists where it departs from the published machine."""
+docs/models/tem_cells.md lists where it departs from the published machine."""
 
 from typing import Annotated
 

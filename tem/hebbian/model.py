@@ -1,5 +1,5 @@
-"""The machine's settings, state and loss. Its steps are in `recurrence.py`, and docs/tem.md lists
-where it departs from the authors' code."""
+"""The machine's settings, state and loss. Its steps are in `recurrence.py`, and docs/models/tem.md
+lists where it departs from the authors' code."""
 
 from typing import Annotated, Literal
 

@@ -1,5 +1,5 @@
 """TEM's Hebbian memory, addressed by the non-negative modules that make TEM-t's code periodic.
-docs/tem_cells.md lists where it departs from the published machine."""
+docs/models/tem_cells.md lists where it departs from the published machine."""
 
 from typing import Annotated, Literal
 

@@ -10,7 +10,7 @@ BRIEFLY = ["trainer.max_steps=5", "probe.accuracy.n_walks=10", "probe.accuracy.l
 
 
 def test_the_tutorial_runs_as_written_but_for_its_budgets(root):
-    page = (root / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    page = (root / "docs" / "guide" / "tutorial.md").read_text(encoding="utf-8")
     for text in re.findall(r"```(?:python|yaml)\n(.*?)```", page, re.DOTALL):
         file = Path(re.search(r"# (mine/\S+)", text)[1])
         file.parent.mkdir(parents=True, exist_ok=True)
