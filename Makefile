@@ -4,13 +4,16 @@ BIN := $(VENV)/bin
 # The tested release is tried first. Any from 2.11 works: TORCH=torch takes the newest.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test test-slow lint wheel-check
 
 demo: $(VENV)/.installed
 	$(BIN)/python train.py
 
 test: $(VENV)/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m "not slow"
+
+test-slow: $(VENV)/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.cell_types import GRID_SCORE
 from analysis.plots.figures import grid_evidence
+from analysis.plots.frames import Frame, outline
 from cogmaps.evaluation.probes.cell_panels import grid_examples
 from cogmaps.reporting.pages import png
 
@@ -19,7 +20,8 @@ def main(model: str, control: str, out: str) -> None:
     examples, scores = {}, {}
     for name, run in {"TEM-t": model, "signed units": control}.items():
         units = pd.read_csv(Path(run, "eval/cells.csv")).query("layer == 'g'")
-        examples[name] = grid_examples(units, np.load(Path(run, "eval/maps.npz"))["g"])
+        maps = np.load(Path(run, "eval/maps.npz"))["g"]
+        examples[name] = grid_examples(units, maps, Frame(outline(np.isfinite(maps[0]))))
         scores[name] = units["grid_score"]
     Path(out).write_bytes(png(grid_evidence(examples, scores, GRID_SCORE)))
 

@@ -1,5 +1,6 @@
 """Figures that set several runs, or several moments of one run, side by side."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from analysis.stats.intervals import Interval
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 STYLES = ("-", "--", "-.")
 MARKERS = "os^Dv<>P"
-MAX_LABEL = 40
+LABEL_WIDTH = 40  # characters
 
 
 def colour(k: int) -> str:
@@ -23,9 +24,8 @@ def colour(k: int) -> str:
 
 
 def label(text: object) -> str:
-    """Short, and with no dollar signs that would be typeset as mathematics."""
-    words = str(text)
-    return (words if len(words) <= MAX_LABEL else f"{words[: MAX_LABEL - 1]}…").replace("$", r"\$")
+    """On up to three lines, and with no dollar signs that would be typeset as mathematics."""
+    return textwrap.fill(str(text), LABEL_WIDTH, max_lines=3, placeholder="…").replace("$", r"\$")
 
 
 def against_settings(settings: pd.DataFrame, metrics: pd.DataFrame) -> Figure:

@@ -10,9 +10,11 @@ from einops import rearrange, reduce
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from analysis.plots.frames import Frame, draw_walls
 from analysis.spatial.rate_maps import Floats, Ints
 
 WIDTH = 10.0  # inches
+KEY = 0.45  # inches under a gallery, for its scales
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 COLOURS = {
     "trained": "#56B4E9",
@@ -28,6 +30,7 @@ class Examples(NamedTuple):
     maps: Floats
     autocorrelograms: Floats
     labels: Sequence[str]
+    frame: Frame
 
 
 def new_figure(height: float) -> Figure:
@@ -103,7 +106,7 @@ def grid_evidence(
     examples: Mapping[str, Examples], scores: Mapping[str, pd.Series], threshold: float
 ) -> Figure:
     """For each condition, maps above their autocorrelograms; beside them, every unit's score."""
-    figure = new_figure(max(2.2 * len(examples), 2.8))
+    figure = new_figure(max(2.4 * len(examples), 2.8))
     n = max(len(shown.maps) for shown in examples.values())
     left, right = figure.subfigures(1, 2, width_ratios=(3, 1), squeeze=False)[0]
     cells = left.subplots(2 * len(examples), n, squeeze=False)
@@ -115,8 +118,12 @@ def grid_evidence(
         bottom[0].set_ylabel("autocorr.", fontsize=8)
         for k, rate in enumerate(unit_scale(shown.maps)):
             top[k].imshow(rate, origin="lower", vmin=0, vmax=1)
-            top[k].set_title(shown.labels[k], fontsize=8, parse_math=False)
+            draw_walls(top[k], shown.frame.walls - 0.5)
+            title = f"{shown.labels[k]}\n{shown.frame.peak(shown.maps[k])}"
+            top[k].set_title(title, fontsize=7, parse_math=False)
             bottom[k].imshow(shown.autocorrelograms[k], "RdBu_r", origin="lower", vmin=-1, vmax=1)
+        height, width = shown.maps.shape[1:]
+        shown.frame.draw_scale(top[0], -0.5, -0.5 - 0.06 * height, width)
     axes = right.subplots()
     for name, values in scores.items():
         bins = np.linspace(-2, 2, 41).tolist()
@@ -149,18 +156,32 @@ def thumbnails(maps: Floats, longest: int) -> Floats:
     return means
 
 
-def gallery(maps: Floats, labels: Sequence[str], bold: Sequence[bool]) -> Figure:
+def gallery(maps: Floats, labels: Sequence[str], bold: Sequence[bool], frame: Frame) -> Figure:
+    """Each map from zero to its own peak, which is written above it."""
+    labels = [f"{label}\n{frame.peak(rates)}" for label, rates in zip(labels, maps, strict=True)]
+    n_bins, walls = maps.shape[2], frame.walls / math.ceil(max(maps.shape[1:]) / 150)
     maps = thumbnails(maps, 150)
     if maps.shape[1] == 1:  # a linear track, drawn as a strip
         maps = maps.repeat(max(maps.shape[2] // 8, 1), axis=1)
+        walls = walls * [1, maps.shape[1]]
     _, height, width = maps.shape
     n_columns = 12 if width < 4 * height and len(maps) > 16 else 8
-    gap = (math.ceil(width * n_columns / 55), math.ceil(width / 10))
+    gap = (math.ceil(width * n_columns / 30), math.ceil(width / 10))
     sheet = mosaic(maps, n_columns, gap)
-    figure = Figure(figsize=(WIDTH, min(WIDTH * sheet.shape[0] / sheet.shape[1], 200)))
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.imshow(sheet, vmin=0, vmax=1, interpolation="nearest")
+    inches = min(WIDTH * sheet.shape[0] / sheet.shape[1], 200)
+    figure = Figure(figsize=(WIDTH, inches + KEY))
+    axes = figure.add_axes((0.005, KEY / (inches + KEY), 0.99, inches / (inches + KEY)))
+    image = axes.imshow(sheet, vmin=0, vmax=1, interpolation="nearest")
     axes.set_axis_off()
+    rows, columns = np.divmod(np.arange(len(maps)), n_columns)
+    corners = np.stack([columns * (width + gap[1]), (rows + 1) * (height + gap[0])], axis=1) - 0.5
+    draw_walls(axes, (corners[:, None, None] + walls * [1, -1]).reshape(-1, 2, 2))
+    below = sheet.shape[0] + 0.1 * sheet.shape[1] / WIDTH
+    frame.draw_scale(axes, -0.5, below, n_bins, width / n_bins)
+    key = figure.add_axes((0.12, 0.6 * KEY / (inches + KEY), 0.1, 0.15 * KEY / (inches + KEY)))
+    figure.colorbar(image, key, orientation="horizontal").set_ticks(
+        [0, 1], labels=["0", "peak"], size=7
+    )
     for k, (label, strong) in enumerate(zip(labels, bold, strict=True)):
         row, column = divmod(k, n_columns)
         x, y = column * (width + gap[1]) + width / 2, row * (height + gap[0]) + gap[0]
@@ -171,7 +192,7 @@ def gallery(maps: Floats, labels: Sequence[str], bold: Sequence[bool]) -> Figure
             label,
             ha="center",
             va="bottom",
-            size=7,
+            size=6.5,
             weight=weight,
             parse_math=False,
         )

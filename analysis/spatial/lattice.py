@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from analysis.grids import batches, unstretched_score
 from analysis.spatial.correlation import autocorrelograms, standardise
-from analysis.spatial.rate_maps import Bools, Floats, Ints
+from analysis.spatial.rate_maps import Floats, Ints, explored_floor
 from analysis.spatial.smoothing import smooth
 from analysis.spatial.waves import Spectrum, ellipticity
 
@@ -44,7 +43,8 @@ def lattices(maps: Floats, bin_size: float = 1.0, smoothing: Floats | float = 0.
     Near a wall, a smoothed bin shows the rate a little way into the arena, which would stretch the
     spacing by 4%. Given each map's `smoothing` in bins, the fit allows for that.
     """
-    floor, widths = _floor(maps), np.broadcast_to(smoothing, len(maps))
+    floor = explored_floor(np.asarray(np.isfinite(maps).any(axis=0)))
+    widths = np.broadcast_to(smoothing, len(maps))
     offsets = np.indices(floor.shape)[::-1] - (np.array(floor.shape[::-1])[:, None, None] - 1) / 2
     centres = {
         width: smooth(offsets * floor, width) / np.maximum(smooth(1.0 * floor, width), 1e-12)
@@ -60,12 +60,6 @@ def lattices(maps: Floats, bin_size: float = 1.0, smoothing: Floats | float = 0.
                 xy = centres[widths[units][k]]
                 found[units][k] = _describe(z, r, xy, guesses[k], floor.sum(), bin_size)
     return Lattices(*found.T)
-
-
-def _floor(maps: Floats) -> Bools:
-    closed = ndimage.binary_closing(np.pad(np.isfinite(maps).any(axis=0), 2), iterations=2)
-    floor: Bools = ndimage.binary_fill_holes(closed)[2:-2, 2:-2]
-    return floor
 
 
 def _describe(

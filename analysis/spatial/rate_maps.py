@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
+from scipy import ndimage, sparse
 from scipy.spatial import KDTree
 
 from analysis.behaviour.layout import Floor, Layout
@@ -39,6 +39,7 @@ class Space:
     edges: Ints | None = None  # (2, edge) neighbouring places; graphs only
     floor: Bools | None = None  # (place,) which bins can be visited, if that is known
     period: tuple[float, float] | None = None  # the sides of an arena whose edges are joined
+    walls: Floats | None = None  # (wall, end, xy) in metres, if the arena's are known
     is_drawing: bool = False  # positions only lay a graph out, so their distances mean nothing
 
     def distances(self, places: Ints) -> Floats:
@@ -119,6 +120,13 @@ def nearest_place(positions: Floats, step: float) -> Ints:
     bins += step * np.array([1e-6, 2e-6])
     distance, place = KDTree(positions).query(bins)
     return np.where(distance <= REACH * step, place, -1)
+
+
+def explored_floor(visited: Bools) -> Bools:
+    """The (y, x) bins that were visited, with the small gaps and the holes among them."""
+    closed = ndimage.binary_closing(np.pad(visited, 2), iterations=2)
+    floor: Bools = ndimage.binary_fill_holes(closed)[2:-2, 2:-2]
+    return floor
 
 
 def totals(counts: Counts, dwell: Floats, index: Ints, n_bins: int) -> tuple[Floats, Floats]:

@@ -135,7 +135,9 @@ def record_session(
         for x in (walks.truth.positions, walks.inputs.moves, walks.inputs.headings)
     )
     space = arena_space(positions, world.bin_size, SMOOTHING, (arena.low, arena.high))
-    space = replace(space, floor=arena.is_open(space.positions), period=arena.period)
+    space = replace(
+        space, floor=arena.is_open(space.positions), period=arena.period, walls=arena.segments
+    )
     dwell = np.full(len(kept), dt * slots.size / len(kept))
     blank = Session(np.empty(0), dwell, space, heading=headings, positions=positions)
     speed = np.linalg.norm(moves, axis=1) / dt

@@ -11,6 +11,9 @@ from scipy import stats
 
 from analysis.stats.intervals import mean_interval
 from cogmaps.cli import main
+from cogmaps.reporting.comparing.groups import form_groups
+from cogmaps.reporting.comparing.runs import Stored
+from cogmaps.store.run_folder import RunFolder
 
 
 @pytest.fixture
@@ -143,3 +146,14 @@ def test_each_checkpoint_scores_as_a_run_that_ended_there(train, finished_run, r
     assert not Path("run/eval").exists()
     assert "Choose from: 0, 5, 10, 14" in refused("evaluate", "run=run", "checkpoint=7")
     assert torch.load("run/checkpoints/step_5.ckpt", weights_only=True)["global_step"] == 5
+
+
+def test_a_legend_names_the_settings_that_tell_groups_apart():
+    def run(**settings):
+        many = {f"optimizer.{name}": settings["model.a"] for name in "bcdefgh"}
+        settings = {"seed": 0, "model": "m.M", "world": "w.W"} | many | settings
+        return Stored(RunFolder(Path("run")), "finished", settings, {"step": 1})
+
+    runs = [run(**{"model.a": a, "model.last": last}) for a, last in [(1, 1), (1, 2), (2, 1)]]
+    labels = [group.label for group in form_groups(runs)[0]]
+    assert labels == ["1: b=1, last=1, …", "2: b=1, last=2, …", "3: b=2, last=1, …"]

@@ -101,6 +101,7 @@ def test_a_signal_in_mid_step_saves_at_its_end_and_exits_non_zero(noisy, monkeyp
     assert status("cut") == "finished"
 
 
+@pytest.mark.slow
 def test_twenty_hard_kills_each_leave_a_checkpoint_and_the_run_ends_the_same(tiny, train):
     context = multiprocessing.get_context("forkserver")  # imports once, and not 20 times
     context.set_forkserver_preload(["cogmaps.jobs", "cogmaps.cli.train", "torch._dynamo"])

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.cell_types import GRID_SCORE, KINDS, has_type
 from analysis.cells import module_table
 from analysis.plots import cell_figures, figures
+from analysis.plots.frames import Frame
 from analysis.spatial.correlation import autocorrelograms
 from analysis.spatial.corridors import DIRECTIONS
 from cogmaps.evaluation.probe import Findings, Panel
@@ -53,10 +54,18 @@ def cell_panels(own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         yield Panel(
             f"maps_{layer}",
             f"Every unit of {layer}" if len(shown) == len(units) else f"First units of {layer}",
-            "Each unit on its own scale; blank where the path never went. Above each map: the "
-            f"unit and its grid score, in bold for a grid cell. The path covered {coverage:.0%}"
+            "Each unit's mean activity by place, from zero (or its lowest value, if negative) to its "
+            "peak, and blank where the path never went. Lines are the walls, or else the edge of "
+            "the explored floor. The bar is in the positions' unit of length. Above each map are "
+            f"the unit and its grid score, in bold for a grid cell. The path "
+            f"covered {coverage:.0%}"
             + (" of the map." if coverage > 0.5 else ": half or more was never visited."),
-            figures.gallery(maps[:MAX_DRAWN], _labels(shown), has_type(shown, "grid").tolist()),
+            figures.gallery(
+                maps[:MAX_DRAWN],
+                _labels(shown),
+                has_type(shown, "grid").tolist(),
+                own.details[f"{layer}/frame"],
+            ),
         )
         if (curves := own.details.get(f"{layer}/directions")) is not None:
             best = units.sort_values("head_direction_score", ascending=False).head(24)
@@ -84,7 +93,10 @@ def _grid_panel(
         "evidence: three fields can pass it. Examples are evenly spaced in rank among the grid "
         "cells, or are the best scores where there is none.",
         figures.grid_evidence(
-            {name: grid_examples(tables[name], f.maps[layer]) for name, f in conditions.items()},
+            {
+                name: grid_examples(tables[name], f.maps[layer], f.details[f"{layer}/frame"])
+                for name, f in conditions.items()
+            },
             {name: table["grid_score"] for name, table in tables.items()},
             GRID_SCORE,
         ),
@@ -143,7 +155,7 @@ def _labels(units: pd.DataFrame, score: str = "grid_score") -> list[str]:
     return [str(unit)[-12:] + ("" if np.isnan(s) else f": {s:.2f}") for unit, s in pairs]
 
 
-def grid_examples(units: pd.DataFrame, maps: np.ndarray) -> figures.Examples:
+def grid_examples(units: pd.DataFrame, maps: np.ndarray, frame: Frame) -> figures.Examples:
     ranked = units.sort_values("grid_score", ascending=False)
     cells = ranked[has_type(ranked, "grid")]
     if cells.empty:
@@ -151,4 +163,4 @@ def grid_examples(units: pd.DataFrame, maps: np.ndarray) -> figures.Examples:
     else:
         chosen = cells.iloc[figures.evenly(len(cells), N_EXAMPLES)]
     own = maps[chosen.index]
-    return figures.Examples(own, autocorrelograms(own), _labels(chosen))
+    return figures.Examples(own, autocorrelograms(own), _labels(chosen), frame)

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveInt
 from analysis.cell_types import KINDS, SPATIAL_TYPES, UNDETERMINED, has_type
 from analysis.cells import cell_table, module_table
 from analysis.grids import GridMethod
+from analysis.plots.frames import Frame
 from analysis.session import Session
 from analysis.spatial.rate_maps import to_rates, totals
 from analysis.spatial.tuning import HeadDirection
@@ -57,6 +58,7 @@ class Cells(SessionProbe):
             findings.maps[layer] = session.maps().astype(np.float32)
             for way, runs in session.by_direction().items():
                 findings.maps[f"{layer}_{way}"] = runs.maps().astype(np.float32)
+            findings.details[f"{layer}/frame"] = Frame.of(session)
             findings.details[f"{layer}/centres"] = session.space.positions[session.space.picture]
             findings.metrics |= {
                 "coverage": session.coverage,

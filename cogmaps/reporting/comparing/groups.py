@@ -11,6 +11,8 @@ import pandas as pd
 from analysis.stats.intervals import mean_interval
 from cogmaps.reporting.comparing.runs import Stored, what_differs
 
+FEW = 3  # settings, which fit in a legend
+
 
 @dataclass
 class Group:
@@ -20,14 +22,17 @@ class Group:
     # Why its figures are not comparable with the reference group's: section -> reason. A section
     # is "world", "learns", or a probe's name.
     unlike: dict[str, str] = field(default_factory=dict)
+    telling: Sequence[str] = ()  # the few settings that are enough to tell all groups apart
 
     @property
     def label(self) -> str:
-        words = (
+        shown = {key: self.differences[key] for key in self.telling if key in self.differences}
+        words = [
             str(value) if key in ("model", "world") else f"{key.split('.', 1)[-1]}={value}"
-            for key, value in self.differences.items()
-        )
-        return f"{self.name}: {', '.join(words)}" if self.differences else self.name
+            for key, value in shown.items()
+        ]
+        words += ["…"] * (len(shown) < len(self.differences))
+        return f"{self.name}: {', '.join(words)}" if words else self.name
 
     def mark(self, probe: str) -> str:
         return "†" if self.unlike.keys() & {"world", "learns", probe} else ""
@@ -71,7 +76,24 @@ def form_groups(runs: Sequence[Stored]) -> tuple[list[Group], list[tuple[Stored,
         else:
             group.runs.append(run)
     _mark(list(groups.values()))
+    telling = _telling([group.differences for group in groups.values()])
+    for group in groups.values():
+        group.telling = telling
     return list(groups.values()), left_out
+
+
+def _telling(differences: Sequence[dict[str, Any]]) -> list[str]:
+    """All the settings that differ if they are few. Otherwise the kinds of model and world, and
+    then whichever tells the most groups apart, until all are."""
+    keys = list(dict.fromkeys(key for own in differences for key in own))
+
+    def n_told(chosen: list[str]) -> int:
+        return len({repr([own.get(key) for key in chosen]) for own in differences})
+
+    chosen = [key for key in keys if len(keys) <= FEW or key in ("model", "world")]
+    while n_told(chosen) < n_told(keys):
+        chosen.append(max(keys, key=lambda key: n_told([*chosen, key])))
+    return chosen
 
 
 def _why_not(run: Stored) -> str:
