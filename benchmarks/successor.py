@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import cogmaps
+from classic.predictive.successor import Successor
 from cogmaps.cli import main as command
-from cogmaps.modeling.maps import SuccessorMap
 from cogmaps.store.provenance import peak_memory_mb
 
 SETTINGS = ["experiment=sr_open_field", "world.sides=[100]", "data.batch_size=1000"]
@@ -21,7 +21,7 @@ def main() -> None:
         began = time.perf_counter()
         command(["train", *SETTINGS, "evaluate=false", f"run_dir={folder}"])
         trained, model = time.perf_counter(), cogmaps.load(Path(folder))[0]
-    assert isinstance(model, SuccessorMap)
+    assert isinstance(model, Successor)
     loaded = time.perf_counter()
     n_nodes, n = model.layers()["eigenvectors"].shape
     print(f"training: {trained - began:.1f} s")

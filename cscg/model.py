@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
@@ -12,24 +12,22 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from torch import Tensor
 
 from cogmaps.modeling import (
-    Edges,
     FittedModel,
     Metrics,
     Output,
-    Plan,
     SettingError,
     Silence,
     State,
-    StateGraphModel,
     known_layers,
 )
 from cscg import planning
 from cscg.compiled import Sequences
 from cscg.filtering import follow
 from cscg.learning import Implementation, Learner
+from cscg.planning import Plan
 from cscg.selection import description_length, smoothed
 from cscg.transfer import Relabelling
-from cscg.transitions import Floats, Ints, Steps, Transitions
+from cscg.transitions import Edges, Floats, Ints, Steps, Transitions
 from envs.batch import NEW_SEQUENCE, Batch, Inputs, Spec
 
 CloneCount = Annotated[int, Field(ge=1, le=1_000)]
@@ -38,7 +36,7 @@ Pseudocounts = NonNegativeFloat | Annotated[list[NonNegativeFloat], Field(min_le
 Shares = Share | Annotated[list[Share], Field(min_length=1)]
 
 
-class CSCG(StateGraphModel, FittedModel):
+class CSCG(FittedModel):
     """An update is one iteration, and every `em_iterations + viterbi_iterations` are one restart.
 
     The model answers with the finished restart whose graph gives the shortest description of the
@@ -46,7 +44,12 @@ class CSCG(StateGraphModel, FittedModel):
     candidate too. Its arrays stay on the host.
     """
 
+    layer_meanings: ClassVar = {
+        "clones": "clones stands for the hippocampus: each unit is one observation in one "
+        "context, and its activity is the probability of being in that state.",
+    }
     world_kinds = ("graph", "sequences")
+    learns = "one_world"
     anchor: Tensor  # empty: it tells which device the model is on
 
     def __init__(
@@ -155,22 +158,27 @@ class CSCG(StateGraphModel, FittedModel):
 
     @property
     def emits(self) -> Ints:
+        """(state,) the symbol that each state shows."""
         return self.answer.emits
 
     @property
     def edges(self) -> Edges:
+        """The learned graph."""
         return self.answer.edges
 
     def bits(self, inputs: Inputs) -> Floats:
+        """(walk, time) -log₂ of each symbol's probability, given the actions and its past."""
         filtered = Sequences(self.answer, self._steps(inputs)).filtered(self.answer)
         return filtered.bits.reshape(inputs.observations.shape)
 
     def decode(self, inputs: Inputs) -> Ints:
+        """(walk, time) the likeliest path of states."""
         steps = self._steps(inputs)
         clones, _ = Sequences(self.answer, steps).best_path(self.answer)
         return (self.answer.first_state[steps.symbols] + clones).reshape(inputs.observations.shape)
 
     def plan(self, start: int, goals: int | Sequence[int]) -> Plan | None:
+        """A shortest way along the learned edges to any of the states `goals`, if there is one."""
         return planning.plan(self.edges, len(self.emits), start, np.atleast_1d(goals).tolist())
 
     def plan_to_symbol(self, start: int, symbol: int) -> Plan | None:
@@ -181,6 +189,8 @@ class CSCG(StateGraphModel, FittedModel):
         return planning.sample(self.edges, length, rng, start)
 
     def transfer(self, inputs: Inputs, n_iterations: int = 100) -> tuple[Floats, Ints]:
+        """Keep the graph, and learn what its states show from walks in a relabelled world. Returns
+        (state, symbol) probabilities and the (walk, time) likeliest states under them."""
         steps, shape = self._steps(inputs, any_symbol=True), inputs.observations.shape
         n_symbols = max(len(self.answer.n_clones), steps.symbols.max() + 1)
         emissions = np.full((len(self.emits), n_symbols), 1 / n_symbols)
@@ -192,6 +202,7 @@ class CSCG(StateGraphModel, FittedModel):
         return emissions, relabelling.best_path().reshape(shape)
 
     def without_clones(self) -> "CSCG":
+        """The control: one state for each symbol, fitted to the same steps."""
         control = copy.copy(self)
         control.blank, control.learner = self.blank.pooled(), None
         control.current = control.answer = self._pooled(self.answer)

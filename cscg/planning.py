@@ -2,10 +2,16 @@
 every goal would be one step away."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from cogmaps.modeling import Edges, Plan
+from cscg.transitions import Edges
+
+
+class Plan(NamedTuple):
+    states: list[int]  # from the start to the goal
+    actions: list[int]  # one fewer
 
 
 def plan(edges: Edges, n_states: int, start: int, goals: Sequence[int]) -> Plan | None:

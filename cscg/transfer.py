@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from cogmaps.modeling import Edges
-from cscg.transitions import Floats, Ints, Steps
+from cscg.transitions import Edges, Floats, Ints, Steps
 
 LEAK = 1e-9  # from each state to every other, so that no walk is impossible
 PSEUDOCOUNT = 1e-3

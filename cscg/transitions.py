@@ -11,11 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cogmaps.modeling import Edges
-
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 LEAST_EDGE = 0.5  # expected traversals; with fewer, a transition is no edge of the graph
+
+
+class Edges(NamedTuple):
+    """Each is (edge,)."""
+
+    source: Ints
+    action: Ints
+    target: Ints
+    count: Floats  # type: ignore[assignment]  # traversals in training
+    probability: Floats  # of the target, given the source and the action
 
 
 class Steps(NamedTuple):

@@ -1,12 +1,12 @@
 """Every group's subjects in one condition, with the record of their tests."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from einops import rearrange, repeat
 from torch import Tensor, nn
 
-from cogmaps.modeling import TrialLog
+from cogmaps.modeling import Floats
 from envs.conditioning.world import TrialSpec
 from pred_ae.cerebellum import Cerebellum, RescorlaWagner
 from pred_ae.regions import Cortical, Hippocampal
@@ -23,6 +23,15 @@ Named = Literal[
     "rescorla_wagner",
 ]
 Condition = Named | float  # a number is a dose
+
+
+class TrialLog(NamedTuple):
+    """Tests change no weight. One comes before the first block and one after each, so far."""
+
+    responses: Floats  # (subject, test, stimulus, outcome) from 0 to 1
+    distances: dict[str, Floats]  # layer -> (subject, test, pair) between two stimuli's codes
+    overlaps: dict[str, Floats]  # likewise, the cosine between them
+    errors: Floats | None  # (subject, block) the hippocampus's squared error, a trial
 
 
 class Cohort(nn.Module):

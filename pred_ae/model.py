@@ -3,7 +3,7 @@
 import bisect
 import zlib
 from collections import defaultdict
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
 import torch
 from pydantic import BeforeValidator, Field, NonNegativeFloat
@@ -12,16 +12,15 @@ from torch import Tensor
 from cogmaps.modeling import (
     Metrics,
     Output,
+    SelfUpdatingModel,
     SettingError,
     Silence,
     State,
-    Subjects,
-    TrialLog,
     known_layers,
 )
 from envs.conditioning.world import TrialBatch, TrialInputs, TrialSpec
 from pred_ae import settings
-from pred_ae.cohort import Cohort, Condition, Named
+from pred_ae.cohort import Cohort, Condition, Named, TrialLog
 
 MAX_DOSE = 10_000
 
@@ -40,9 +39,25 @@ Conditions = Annotated[
 ]
 
 
-class CorticoHippocampal(Subjects):
+class CorticoHippocampal(SelfUpdatingModel):
     """Each condition has subjects of its own, and all get the same trials. An update takes them
-    through a chunk, a trial at a time."""
+    through a chunk, a trial at a time. Each row of a batch is a subject with its own weights."""
+
+    layer_meanings: ClassVar = {
+        "hippocampus": "hippocampus stands for the hippocampal region: a code that compresses "
+        "cues that occur together and separates those that predict different "
+        "outcomes.",
+        "cerebellum": "cerebellum stands for the cerebellum: the hidden layer from which the "
+        "conditioned response is learned.",
+        "entorhinal": "entorhinal stands for entorhinal cortex: competing cells that compress "
+        "cues that occur together.",
+        "dentate": "dentate stands for the dentate gyrus: a second layer of competing cells, with "
+        "input from entorhinal cortex.",
+    }
+    world_kinds = ("conditioning",)
+    learns = "one_world"
+    batch_words = "subjects a group"
+    test_words = "Tests with frozen weights, after each block of trials."
 
     def __init__(
         self,

@@ -1,6 +1,6 @@
 """The same autoencoder on a walk: its outcome is the next symbol."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from einops import rearrange
@@ -16,6 +16,10 @@ class PredictiveAutoencoder(GradientModel):
     """Its cues are the last symbol and the action. Its context is a fading trace of earlier cues,
     which is ours: without it, places that look alike could not be told apart."""
 
+    layer_meanings: ClassVar = {
+        "hippocampus": "hippocampus stands for the hippocampal region: a compressed code of the "
+        "cues that also predicts what comes next.",
+    }
     learns = "one_world"
 
     def __init__(

@@ -27,7 +27,10 @@ class Integrator(ArenaModel, GradientModel):
     """A network is told where it starts, then only how it moves. With no readout, its predictions
     are layer g itself."""
 
-    layer_names: ClassVar[tuple[str, ...]] = ("g",)
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: recurrent units that keep track of position "
+        "from self-motion.",
+    }
 
     def __init__(
         self,
@@ -61,7 +64,7 @@ class Integrator(ArenaModel, GradientModel):
             return self.begin(self.penalised()[0].new_zeros(batch_size, 3))
 
     def forward(self, inputs: ArenaInputs, state: State, silence: Silence | None = None) -> Output:
-        silence = known_layers(silence, *self.layer_names)
+        silence = known_layers(silence, *self.layer_meanings)
         with full_precision(inputs.moves):
             fresh = self.begin(inputs.cues[:, 0])
             first = {k: torch.where(inputs.resets[:, None], x, state[k]) for k, x in fresh.items()}

@@ -1,6 +1,6 @@
 """The LSTM of Banino et al. (2018). Grids are sought in a linear layer under dropout."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -17,7 +17,12 @@ from rnn_pathint.settings import Cells, Penalties, Senses, Targets
 class LSTM(Integrator):
     """Layer h is the LSTM's output. Layer g reads it and feeds nothing back."""
 
-    layer_names = ("g", "h")
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: a linear layer between the path integrator "
+        "and the place and head-direction cells that it predicts.",
+        "h": "h stands for no particular brain region: it is the output of the recurrent network "
+        "that integrates self-motion.",
+    }
 
     readout: Readout
 

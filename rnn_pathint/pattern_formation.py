@@ -6,7 +6,7 @@ rewards three waves at 60° to each other.
 """
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import torch
 from einops import rearrange
@@ -41,6 +41,12 @@ class PatternFormation(ArenaModel, SelfUpdatingModel):
     It is no integrator: it adds up its moves exactly, and reads the maps at that place.
     """
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: the non-negative maps from which place cells "
+        "are best read out.",
+        "unconstrained": "unconstrained stands for no brain region: it is the control for g, with "
+        "rates that may be negative.",
+    }
     maps: Tensor  # (layer, unit, y, x), each with a mean square of 1
     spectrum: Tensor  # Σ's eigenvalue for each wave, as a share of the largest
 

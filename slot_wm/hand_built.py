@@ -4,7 +4,7 @@ P(v) is a move's permutation. Episodic: memories M stay put while attention move
 answer is M a. Working: the readout stays on slot 0 while the memories move, z ← (P ⊗ I) z.
 """
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import torch
 from torch import Tensor, nn
@@ -27,6 +27,10 @@ CERTAINTY = 20.0  # the logit of a remembered symbol
 class HandBuilt(SelfUpdatingModel):
     """Layer h is z, a unit for each slot and symbol, or a, a unit for each position."""
 
+    layer_meanings: ClassVar = {
+        "h": "h stands for prefrontal activity slots in the working-memory algorithm, and for an "
+        "entorhinal code of position in the episodic one.",
+    }
     world_kinds = ("task",)
     moves: Tensor  # (action, to, from)
 

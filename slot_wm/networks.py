@@ -3,6 +3,7 @@ uses that activity to look up what it stored."""
 
 import math
 from abc import abstractmethod
+from typing import ClassVar
 
 import torch
 from pydantic import NonNegativeFloat, PositiveInt
@@ -26,6 +27,12 @@ KEY_SIZE = 64
 
 
 class Network(GradientModel):
+    layer_meanings: ClassVar = {
+        "h": "h stands for prefrontal cortex: recurrent activity that holds the items of a "
+        "sequence in working memory.",
+        "p": "p stands for the same cells as h, after the action has updated them and before the "
+        "observation arrives.",
+    }
     world_kinds = ("task", "graph")
     points: Tensor  # (angle, cos | sin), in a task whose targets lie on a circle
 
@@ -112,6 +119,13 @@ class EpisodicMemory(Network):
     β = 1 + ln(n - 1) for n memories. The original counts first visits instead, which is a truth
     that the network has no way to know.
     """
+
+    layer_meanings: ClassVar = {
+        "h": "h stands for medial entorhinal cortex: a code of position in the task, by which "
+        "memories in the hippocampus are looked up.",
+        "p": "p stands for the same cells as h, after the action has updated them and before the "
+        "observation arrives.",
+    }
 
     def add_memory(self) -> None:
         self.key = dense(self.n_units, KEY_SIZE, bias=False)

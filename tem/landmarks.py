@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from cogmaps.modeling import Gaussian, fuse
 from tem.attention import CLOSED, attend
+from tem.fusion import Gaussian, fuse
 
 NEARBY = 0.7  # cosine of two keys; a memory further off is more likely a look-alike
 

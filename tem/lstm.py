@@ -1,5 +1,7 @@
 """The baseline: an LSTM, which must hold a new world in its activity alone."""
 
+from typing import ClassVar
+
 import torch
 from pydantic import PositiveInt
 from torch import nn
@@ -11,6 +13,11 @@ from tem.losses import next_symbol
 
 class LSTM(GradientModel):
     """Reads the last symbol and the action taken from it, and predicts the next symbol."""
+
+    layer_meanings: ClassVar = {
+        "h": "h stands for no brain region: it is the hidden state of a general-purpose network, "
+        "which serves as a baseline.",
+    }
 
     def __init__(self, spec: Spec, hidden_size: PositiveInt = 256) -> None:
         super().__init__()

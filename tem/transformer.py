@@ -2,7 +2,7 @@
 representations of the hippocampal formation". docs/models/tem_t.md lists the departures from it.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import torch
 from einops import rearrange
@@ -47,6 +47,12 @@ class TEMt(GradientModel):
     In training, each module of g has to predict the symbol by itself.
     """
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: a code of position that is shared across "
+        "worlds.",
+        "p": "p stands for the hippocampus: memory cells, each active as far as the present "
+        "position matches that of the memory it stores.",
+    }
     sees_vectors = True
     shares: Tensor  # (module,) of a key
     timescales: Tensor  # (module,) steps over which its memory fades, in the loss

@@ -5,7 +5,7 @@ way times a Gaussian of θ. Its tuning to distance widens with the distance d th
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from einops import rearrange
@@ -40,6 +40,12 @@ class BoundaryVectors(Sensing, FittedModel):
     """Each place cell sums `n_inputs` at random. Training sets its threshold to a share of its peak
     in this arena, where the paper has one for all. The threshold then stays as the walls move."""
 
+    layer_meanings: ClassVar = {
+        "p": "p stands for hippocampal place cells, each a thresholded sum of boundary vector "
+        "cells.",
+        "bvc": "bvc stands for boundary vector cells, since found in the subiculum: each fires "
+        "when a wall lies at its preferred distance and direction.",
+    }
     weights: Tensor  # (place cell, boundary vector cell)
     thresholds: Tensor
 

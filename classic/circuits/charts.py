@@ -7,7 +7,7 @@ in place of the paper's separate path integrator.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from einops import rearrange
@@ -36,6 +36,10 @@ MARGIN = 6  # widths of sheet beyond the arena, so that no field comes round fro
 class PlaceAttractor(ArenaModel, FittedModel):
     """A context is a chart. The cue at a walk's start puts the bump into it."""
 
+    layer_meanings: ClassVar = {
+        "p": "p stands for place cells of hippocampal area CA3, whose recurrent connections hold "
+        "one bump of activity on one of several maps.",
+    }
     seats: Tensor  # (chart, cell) where each cell lies on the sheet
     recorded: Tensor
 

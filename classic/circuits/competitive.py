@@ -1,5 +1,7 @@
 """Place cells from landmarks by competitive learning (Sharp 1991)."""
 
+from typing import ClassVar
+
 import torch
 from einops import rearrange
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
@@ -49,6 +51,13 @@ class Clusters(nn.Module):
 class CompetitivePlaceCells(Sensing, SelfUpdatingModel):
     """Landmarks feed an entorhinal layer, and that the place cells. `bearing_weight` is the
     strength of the inputs that depend on heading, against 1 for those of distance alone."""
+
+    layer_meanings: ClassVar = {
+        "p": "p stands for hippocampal place cells, which compete to respond to patterns of "
+        "entorhinal input.",
+        "entorhinal": "entorhinal stands for entorhinal cortex: cells that compete to respond to "
+        "the distances and bearings of landmarks.",
+    }
 
     def __init__(
         self,

@@ -2,7 +2,7 @@
 turns and shifts by its own amount, the sums peak in new places (Fyhn et al. 2007)."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import torch
 from einops import einsum, rearrange
@@ -25,6 +25,13 @@ class GridToPlace(Sensing, SelfUpdatingModel):
     have realigned, and the weights are the same. `one_module` is the control: the same cells,
     hearing only the finest."""
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for grid cells of medial entorhinal cortex, which are built in and not "
+        "learned.",
+        "p": "p stands for hippocampal place cells, which sum grid cells of several spacings.",
+        "one_module": "one_module stands for no brain region: it is the control for p, with input "
+        "from the finest grid module alone.",
+    }
     n_contexts = 2
     waves: Tensor  # (context, module, wave, xy)
     phases: Tensor  # (module, cell, wave)

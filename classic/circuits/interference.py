@@ -6,7 +6,7 @@ own axis, so its lead δ is the distance gone that way, and the cell fires where
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
@@ -14,6 +14,7 @@ from torch import Tensor
 
 from classic.circuits.wiring import Wiring, check_stable, offsets
 from cogmaps.modeling import (
+    ArenaModel,
     FittedModel,
     Metrics,
     Output,
@@ -22,7 +23,6 @@ from cogmaps.modeling import (
     known_layers,
     silenced,
 )
-from cogmaps.modeling.circuits import ThetaModel
 from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 
@@ -31,15 +31,23 @@ SAMPLES_A_CYCLE = 4  # the fewest that show a phase
 ROUNDS = 3  # in which the attractor settles, at each step
 
 
-class Interference(ThetaModel, FittedModel):
+class Interference(ArenaModel, FittedModel):
     """`g` has no noise. In `noisy`, each oscillator's phase diffuses. In `attractor` they diffuse
     in just the same way, but the cells also excite those of like phase, and the bump that this
     makes pulls every oscillator toward the lead that it implies, at a rate `feedback`.
 
     The bump thus averages the cells' errors. That helps because each has oscillators of its own,
-    where the paper's cells share theirs.
+    where the paper's cells share theirs. `extras["theta"]` is the (batch, time) phase of the
+    rhythm, in radians.
     """
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for grid cells of medial entorhinal cortex, driven by theta oscillators "
+        "with no noise.",
+        "noisy": "noisy stands for the same grid cells when the phase of each oscillator drifts.",
+        "attractor": "attractor stands for the same grid cells with drifting oscillators, and "
+        "with recurrent connections that correct the drift.",
+    }
     axes: Tensor  # (axis, xy) in radians a metre
     phases: Tensor  # (cell, axis) at which each cell fires
 

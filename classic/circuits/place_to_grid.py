@@ -1,7 +1,7 @@
 """Grid cells as non-negative principal components of place cells (Dordek et al. 2016)."""
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from einops import rearrange
@@ -25,6 +25,12 @@ class PlaceToGrid(Sensing, SelfUpdatingModel):
     Gaussians with a mean of zero, and the fields lie a `width` apart. They are scaled so that the
     largest variance is about 1, which makes a `rate` below 1 stable on large batches."""
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for grid cells of medial entorhinal cortex, which learn non-negative "
+        "weights from place cells.",
+        "unconstrained": "unconstrained stands for no brain region: it is the control for g, with "
+        "weights that may be negative.",
+    }
     centres: Tensor
     weights: Tensor  # (layer, unit, place cell)
 

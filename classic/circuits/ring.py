@@ -5,7 +5,7 @@ it at just that speed, with no change of shape.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
@@ -13,6 +13,7 @@ from torch import Tensor
 
 from classic.circuits.wiring import Wiring, substeps, wrapped
 from cogmaps.modeling import (
+    ArenaModel,
     FittedModel,
     Metrics,
     Output,
@@ -22,7 +23,6 @@ from cogmaps.modeling import (
     known_layers,
     silenced,
 )
-from cogmaps.modeling.circuits import HeadingModel
 from envs.arenas.world import ArenaSpec
 from envs.batch import ArenaBatch, ArenaInputs
 
@@ -30,9 +30,17 @@ SETTLING = 10  # times τ with the cue and then without it, before a walk's firs
 FEWEST_SUBSTEPS = 8  # or the half turn of a bounce would inflate the bump
 
 
-class RingAttractor(HeadingModel, FittedModel):
-    """W is `excitation` cos(Δθ) - `inhibition`, over the number of cells."""
+class RingAttractor(ArenaModel, FittedModel):
+    """W is `excitation` cos(Δθ) - `inhibition`, over the number of cells.
 
+    Its predictions are (batch, time, xy) population vectors of heading, at most 1 long. A cue may
+    come at any step, and one that is all zeros is none.
+    """
+
+    layer_meanings: ClassVar = {
+        "hd": "hd stands for head-direction cells, as found in the postsubiculum and the anterior "
+        "thalamus.",
+    }
     preferred: Tensor
 
     def __init__(

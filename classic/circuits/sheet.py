@@ -7,7 +7,7 @@ Every weight is inhibitory, and the cells of each 2 x 2 block prefer the four di
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -38,6 +38,9 @@ class GridAttractor(ArenaModel, FittedModel):
     """Training wires the sheet, lets a pattern form, and measures how far that flows for each
     metre. A cue puts the pattern where it belongs; after that the model has only the moves."""
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for one module of grid cells in medial entorhinal cortex.",
+    }
     pattern: Tensor  # (x, y) at the origin
     flow: Tensor  # (xy, xy) cells for each metre
     recorded: Tensor

@@ -4,6 +4,8 @@ Every input depends on heading. But heading changes faster than position, so the
 change least are those of position alone. Competition then makes them local.
 """
 
+from typing import ClassVar
+
 import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
@@ -35,6 +37,11 @@ class SlowFeatures(Sensing, FittedModel):
     """The first update solves for the slow features, and each one trains the competition. The input
     is that of landmarks, where the paper has images and a hierarchy of quadratic layers."""
 
+    layer_meanings: ClassVar = {
+        "slow": "slow stands for the entorhinal input to the hippocampus: the features of the "
+        "view that change most slowly.",
+        "p": "p stands for hippocampal place cells, which compete to respond to the slow features.",
+    }
     mean: Tensor
     projection: Tensor
     weights: Tensor

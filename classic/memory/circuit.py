@@ -10,14 +10,14 @@ this lacks sets acetylcholine, a. Then, with the dentate's pattern imposed throu
 Synapses saturate at 1, and CA1's cells stand one to one for the entorhinal ones.
 """
 
-from typing import Annotated
+from typing import Annotated, ClassVar, NamedTuple
 
 import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor
 
 from cogmaps.modeling import SettingError, State
-from cogmaps.modeling.memories import Comparator, Memories, Response, check_room, signs
+from cogmaps.modeling.memories import Memories, Memory, check_room, signs
 from cogmaps.modeling.rules import hebb, winners
 from envs.tasks.patterns import PatternSpec
 
@@ -25,7 +25,14 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 N_ROUNDS = 3  # of CA3's collaterals
 
 
-class Circuit(Comparator):
+class Response(NamedTuple):
+    layers: dict[str, Tensor]  # the (subject, item, unit) activity that a cue would be stored as
+    mismatch: Tensor  # (subject, item) from 0 to 1
+    acetylcholine: Tensor  # likewise; at 1 it only stores, and at 0 it only recalls
+    recalled: Tensor
+
+
+class Circuit(Memory):
     """`path` has the fixed (post, pre) weights that lead to CA3, and `counts` how many cells fire
     in each layer, from the entorhinal to CA3. A `clamp` holds acetylcholine at that level."""
 
@@ -64,6 +71,12 @@ class Circuit(Comparator):
         layers["ca3"] = self._fire(recalled.lerp(imposed, level[..., None]), "ca3")
         return Response(layers, mismatch, level, signs(prediction.lerp(x, level[..., None]) - 0.5))
 
+    def recall(self, held: State, cues: Tensor) -> Tensor:
+        return self.respond(held, cues).recalled
+
+    def familiarity(self, held: State, codes: Tensor) -> Tensor:
+        return -self.respond(held, codes).mismatch
+
     def store(self, codes: Tensor) -> State:
         (n, _, size), n_ca3 = codes.shape, len(self.get_buffer("ca3"))
         check_room(n * n_ca3**2)
@@ -89,6 +102,15 @@ def _heard(pre: Tensor, weights: Tensor) -> Tensor:
 
 class HippocampalCircuit(Memories):
     """With `no_dentate`, entorhinal cells impose CA3's pattern themselves."""
+
+    layer_meanings: ClassVar = {
+        "entorhinal": "entorhinal stands for entorhinal cortex, which gives the hippocampus its "
+        "input.",
+        "dentate": "dentate stands for the dentate gyrus, whose sparse code keeps similar "
+        "patterns apart.",
+        "ca3": "ca3 stands for hippocampal area CA3, whose recurrent connections complete a "
+        "pattern from a part.",
+    }
 
     def __init__(
         self,

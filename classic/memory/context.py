@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 
 from cogmaps.modeling import Metrics
-from cogmaps.modeling.memories import Recallers
+from cogmaps.modeling.memories import ListModel
 from envs.tasks.patterns import PatternBatch, PatternSpec
 
 
@@ -24,7 +24,7 @@ def drift(context: Tensor, given: Tensor, beta: float) -> Tensor:
     return rho * context + beta * given
 
 
-class TemporalContext(Recallers):
+class TemporalContext(ListModel):
     """An item's first input is its pattern. A fixed `share` of the list is recalled, straight after
     it. The controls have a recalled item bring back only tᵢ, or have a context that never moves."""
 
@@ -61,6 +61,7 @@ class TemporalContext(Recallers):
         return torch.cat(said, dim=1)
 
     def recall_freely(self, patterns: Tensor) -> dict[str, Tensor]:
+        """By condition, the (subject, output) items that come to mind, with none twice."""
         return {name: self._recall(patterns, *own) for name, own in self.conditions.items()}
 
     def refit(self, batch: PatternBatch, step: int) -> Metrics:

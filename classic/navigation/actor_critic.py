@@ -9,9 +9,9 @@ from pydantic import Field, PositiveFloat
 from scipy.special import softmax
 
 from classic.navigation.swimming import PlaceCells, compass, pointing, unit
+from classic.predictive.chains import Discount
+from cogmaps.modeling import Floats, Ints
 from cogmaps.modeling.agents import Agent, Navigators
-from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.successor import Discount
 from envs.water_maze import PoolSpec
 
 WAYS = compass(8)

@@ -8,8 +8,8 @@ from einops import einsum
 from pydantic import PositiveFloat
 
 from classic.navigation.swimming import PlaceCells, compass, search, unit
+from cogmaps.modeling import Floats, Ints
 from cogmaps.modeling.agents import Agent, Navigators
-from cogmaps.modeling.state_graphs import Floats, Ints
 from envs.water_maze import PoolSpec
 
 EDGE = math.exp(-2)  # a field ends two s.d. from its centre, so it is four wide

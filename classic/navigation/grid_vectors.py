@@ -13,9 +13,8 @@ from einops import rearrange
 from pydantic import Field, PositiveFloat
 
 from classic.navigation.swimming import pointing, search
-from cogmaps.modeling import SettingError
-from cogmaps.modeling.agents import Navigators, VectorAgent
-from cogmaps.modeling.state_graphs import Floats, Ints
+from cogmaps.modeling import Floats, Ints, SettingError
+from cogmaps.modeling.agents import Agent, Navigators
 from envs.water_maze import PoolSpec
 
 AXES = pointing(np.array([0, np.pi / 3]))  # (axis, xy)
@@ -31,8 +30,9 @@ class Wired(NamedTuple):
     distances: Floats
 
 
-class GridNavigator(VectorAgent):
-    """It stores the spikes of one moment at the goal, and decodes the vector anew at each step."""
+class GridNavigator(Agent):
+    """It stores the spikes of one moment at the goal, and decodes the vector anew at each step.
+    Its `directions` are whole vectors to the goal."""
 
     def __init__(self, spec: PoolSpec, scales: Floats, spikes: float, resolution: float) -> None:
         self.spec, self.scales, self.spikes, self.resolution = spec, scales, spikes, resolution

@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from classic.predictive.chains import Discount
+from cogmaps.modeling import Floats, Ints
 from cogmaps.modeling.agents import Agent, Navigators
-from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.successor import Discount
 from envs.navigation.plus_maze import HEADINGS, TURNS, PlusSpec
 
 Rate = Annotated[float, Field(gt=0, le=1)]

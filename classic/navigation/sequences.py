@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from classic.navigation.swimming import PlaceCells, search
+from cogmaps.modeling import Floats, Ints
 from cogmaps.modeling.agents import Agent, Navigators
-from cogmaps.modeling.state_graphs import Floats, Ints
 from envs.water_maze import PoolSpec
 
 FORGOTTEN = 5  # times the recency: older steps count for under 1%, and are left out

@@ -5,8 +5,7 @@ import math
 import numpy as np
 from einops import rearrange
 
-from cogmaps.modeling import SettingError
-from cogmaps.modeling.state_graphs import Floats
+from cogmaps.modeling import Floats, SettingError
 from envs.water_maze import PoolSpec
 
 MAX_SIDE = 100  # place cells along the arena

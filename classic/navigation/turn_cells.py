@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from classic.navigation.swimming import PlaceCells, compass, pointing
+from cogmaps.modeling import Floats, Ints
 from cogmaps.modeling.agents import Agent, Navigators
-from cogmaps.modeling.state_graphs import Floats, Ints
 from envs.water_maze import PoolSpec
 
 SIDES = np.array([1, -1])  # left, right

@@ -1,5 +1,6 @@
 """What every predictive map starts from: the steps of an exploration, counted."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -7,19 +8,29 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from cogmaps.modeling import Metrics, Output, Silence, State, known_layers, silenced
-from cogmaps.modeling.maps import PredictiveMap
-from cogmaps.modeling.state_graphs import Ints
+from classic.predictive.chains import count_steps, over_actions, transitions
+from cogmaps.modeling import (
+    FittedModel,
+    Floats,
+    Ints,
+    Metrics,
+    Output,
+    Silence,
+    State,
+    known_layers,
+    silenced,
+)
 from cogmaps.modeling.stored import packed, unpacked
-from cogmaps.modeling.successor import count_steps, over_actions, transitions
 from envs.batch import Batch, Inputs, Spec
 
 UNEXPECTED = 1e-6  # the chance given to a step that was never taken
 
 
-class Counting(PredictiveMap):
+class Counting(FittedModel):
     """Its arrays stay on the host."""
 
+    learns = "one_world"
+    sees_nodes = True
     anchor: Tensor  # empty: it tells which device the model is on
     chosen: Tensor  # the nodes whose columns are a layer's units
 
@@ -31,12 +42,17 @@ class Counting(PredictiveMap):
         self.register_buffer("anchor", torch.empty(0), persistent=False)
         self.register_buffer("chosen", torch.randperm(self.n_nodes)[:n_cells].sort().values)
 
+    @abstractmethod
+    def layers(self) -> dict[str, Floats]:
+        """Each layer's (node, unit) activity."""
+
     @property
     def counts(self) -> sparse.csr_array:
         return over_actions(self.by_action)
 
     @property
     def cells(self) -> Ints:
+        """The node that each unit stands for."""
         return self.chosen.cpu().numpy()
 
     def refit(self, batch: Batch, step: int) -> Metrics:

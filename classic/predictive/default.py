@@ -6,25 +6,34 @@ matrix, D = (I - γT)⁻¹, serves every goal g: exp(v/λ) = D(·, g) / D(g, g).
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveInt
 from scipy import sparse
 
+from classic.predictive.chains import ClosedForm, Discount, transitions
 from classic.predictive.counting import Counting
 from classic.predictive.successor import Rate, td_sweep
-from cogmaps.modeling.maps import Replanned, Replanner
-from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.successor import ClosedForm, Discount, transitions
+from cogmaps.modeling import Floats, Ints
 from envs.batch import Spec
 
 TRUSTED = 1e-9  # an entry that an update shrinks further than this is lost in rounding
 
 
-class DefaultRepresentation(Counting, Replanner):
+class Replanned(NamedTuple):
+    values: Floats  # (node,) they rise toward the goal
+    rank: int  # of the change that was made to the map
+
+
+class DefaultRepresentation(Counting):
     """`cost` is c/λ. The habit is an SR learned by TD in `habit_trials` runs from every node to the
     old goal, which take the best step but for a share `habit_lapses` of default ones."""
+
+    layer_meanings: ClassVar = {
+        "dr": "dr stands for a predictive map like that proposed for the hippocampus: each unit "
+        "gives the expected future visits to its own place under the default policy.",
+    }
 
     def __init__(
         self,
@@ -52,7 +61,9 @@ class DefaultRepresentation(Counting, Replanner):
         return {"dr": self.default.columns(self.cells)}
 
     def plan(self, goal: int, closed: Ints | None = None) -> Replanned:
-        """A barrier changes only the rows J of T beside it, by Δ. By Woodbury's identity,
+        """With the (link, 2) links between nodes `closed` both ways.
+
+        A barrier changes only the rows J of T beside it, by Δ. By Woodbury's identity,
         D' = D + D(·, J) (I - γΔ D(·, J))⁻¹ γΔ D."""
         old = column = self.default.columns(np.array([goal]))[:, 0]
         rank = 0
@@ -69,6 +80,8 @@ class DefaultRepresentation(Counting, Replanner):
         return Replanned(column / column[goal], rank)
 
     def habit(self, old_goal: int, goals: Ints, rng: np.random.Generator | None) -> Floats:
+        """The control: (node, goal) values from an SR learned on the way to `old_goal`. With no
+        `rng`, from that policy's SR in closed form."""
         chain, values = transitions(self.counts), self.plan(old_goal).values
         best = sparse.csr_array((chain > 0).multiply(values)).argmax(axis=1)
         if rng is None:

@@ -1,25 +1,28 @@
 """One set of eigenvectors, reweighted for each use (Box 5 of Whittington et al. 2022)."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from einops import einsum, rearrange
 from pydantic import PositiveFloat, PositiveInt
 
+from classic.predictive.chains import Discount, eigenvectors, transitions
 from classic.predictive.counting import Counting
-from cogmaps.modeling import SettingError
-from cogmaps.modeling.maps import SpectralMap
-from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.successor import Discount, eigenvectors, transitions
+from cogmaps.modeling import Floats, Ints, SettingError
 from envs.batch import Spec
 
 MAX_NODES = 2_500  # sampling and path integration take the whole spectrum
 ROUNDING = 1e-12  # of the largest term: a sum that is smaller has lost all its digits
 
 
-class Spectral(Counting, SpectralMap):
+class Spectral(Counting):
     """A node's code is its entry in each of the first `code_size` eigenvectors. Only with all of
     them is nearness the SR, which has no peak but at the goal."""
+
+    layer_meanings: ClassVar = {
+        "eigenvectors": "eigenvectors stands for medial entorhinal cortex: eigenvectors of the "
+        "transitions between places, proposed as grid cells.",
+    }
 
     def __init__(
         self,
@@ -49,14 +52,16 @@ class Spectral(Counting, SpectralMap):
         return {"eigenvectors": self.spectrum[1][:, 1 : 1 + self.n_eigenvectors]}
 
     def nearness(self, goals: Ints) -> Floats:
-        """M(s, g) ∝ Σ φ(s) φ(g) / (1 - γλ) (Baram et al. 2018)."""
+        """(node, goal) M(s, g) ∝ Σ φ(s) φ(g) / (1 - γλ) (Baram et al. 2018)."""
         values, codes = (x[..., : self.code_size] for x in self.spectrum)
         weights = 1 / (1 - self.discount * values)
         near = einsum(codes * weights, codes[goals], "node k, goal k -> node goal")
         return np.where(abs(near) > ROUNDING * abs(near).max(axis=0), near, 0)
 
     def propagator(self, stability: float) -> Floats:
-        """Each eigenvector is weighted by exp(-tempo (1 - λ)^α) (McNamee et al. 2021)."""
+        """(node, node) probabilities of a jump: diffusion at 1, with long tails below.
+
+        Each eigenvector is weighted by exp(-tempo (1 - λ)^α) (McNamee et al. 2021)."""
         values, codes = self.spectrum
         weights = np.exp(-self.tempo * np.maximum(1 - values, 0) ** stability)
         visits = (self.counts + self.counts.T).sum(axis=1)
@@ -65,7 +70,9 @@ class Spectral(Counting, SpectralMap):
         return np.asarray(jumps / jumps.sum(axis=1, keepdims=True))
 
     def integrate(self, starts: Ints, actions: Ints, directed: bool = True) -> Floats:
-        """Where actions commute, their matrices share plane waves as eigenvectors, and an action
+        """(walk, node) occupancy after (walk, move) actions. Undirected, waves are real.
+
+        Where actions commute, their matrices share plane waves as eigenvectors, and an action
         only turns each wave's phase (Yu et al. 2021). Any mixture of the matrices has them too."""
         if ("waves", directed) not in self.known:
             chain = transitions(self.by_action)

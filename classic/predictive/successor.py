@@ -1,7 +1,7 @@
 """The successor representation as a map (Stachenfeld et al. 2017): its columns are place fields,
 and its eigenvectors repeat like grids."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numba
 import numpy as np
@@ -9,11 +9,9 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor
 
+from classic.predictive.chains import ClosedForm, Discount, eigenvectors, transitions
 from classic.predictive.counting import Counting
-from cogmaps.modeling import Metrics
-from cogmaps.modeling.maps import SuccessorMap
-from cogmaps.modeling.state_graphs import Floats, Ints
-from cogmaps.modeling.successor import ClosedForm, Discount, eigenvectors, transitions
+from cogmaps.modeling import Floats, Ints, Metrics
 from envs.batch import Batch, Spec
 
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -30,9 +28,15 @@ def td_sweep(fields: Floats, cells: Ints, walks: Ints, discount: float, rate: fl
                 here[j] += rate * ((walk[t] == cells[j]) + discount * there[j] - here[j])
 
 
-class Successor(Counting, SuccessorMap):
+class Successor(Counting):
     """An update goes once through the exploration, at `rate` over the update's number."""
 
+    layer_meanings: ClassVar = {
+        "sr": "sr stands for the hippocampus: each place cell fires in proportion to the expected "
+        "future visits to its own place.",
+        "eigenvectors": "eigenvectors stands for medial entorhinal cortex: eigenvectors of the "
+        "transitions between places, proposed as grid cells.",
+    }
     fields: Tensor  # (node, cell)
 
     def __init__(
@@ -62,10 +66,12 @@ class Successor(Counting, SuccessorMap):
         return {"loss": torch.tensor(np.linalg.norm(fields - exact) / np.linalg.norm(exact))}
 
     def closed_form(self, both_ways: bool = False) -> Floats:
+        """The (node, cell) columns from the counted steps, or with each also reversed."""
         counts = self.counts + self.counts.T if both_ways else self.counts
         return ClosedForm(transitions(counts), self.discount).columns(self.cells)
 
     def layers(self) -> dict[str, Floats]:
+        """`eigenvectors` leaves out the constant one."""
         waves = eigenvectors(self.counts, 1 + self.n_eigenvectors)[1][:, 1:]
         waves = np.pad(waves, ((0, 0), (0, self.n_eigenvectors - waves.shape[1])))
         return {"sr": self.fields.cpu().numpy(), "eigenvectors": waves}

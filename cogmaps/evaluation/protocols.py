@@ -12,7 +12,7 @@ from pydantic import Field
 from analysis.session import Session
 from analysis.spatial.rate_maps import graph_space
 from cogmaps.errors import UserError
-from cogmaps.modeling import CORRECTION, Model, Output, Silence, TrialLog
+from cogmaps.modeling import CORRECTION, Model, Output, Silence
 from envs.batch import AnyBatch, Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -40,7 +40,7 @@ class Recording:
     world: Any = None  # where a model was recorded
     conditions: dict[str, "Recording"] = field(default_factory=dict)  # of the same experiment
     layers: dict[str, np.ndarray] = field(default_factory=dict)  # in a task: (trial, time, unit)
-    trial_logs: dict[str, TrialLog] = field(default_factory=dict)  # of subjects, by condition
+    trial_logs: dict[str, Any] = field(default_factory=dict)  # of subjects, by condition
 
 
 # Called with the model and the world.

@@ -4,7 +4,9 @@ from cogmaps.modeling.contract import (
     CORRECTION,
     ArenaModel,
     FittedModel,
+    Floats,
     GradientModel,
+    Ints,
     Metrics,
     Model,
     Output,
@@ -17,31 +19,23 @@ from cogmaps.modeling.contract import (
     known_layers,
     silenced,
 )
-from cogmaps.modeling.fusion import Gaussian, fuse
-from cogmaps.modeling.state_graphs import Edges, Plan, StateGraphModel
-from cogmaps.modeling.subjects import Subjects, TrialLog
 
 __all__ = [
     "CORRECTION",
     "ArenaModel",
-    "Edges",
     "FittedModel",
-    "Gaussian",
+    "Floats",
     "GradientModel",
+    "Ints",
     "Metrics",
     "Model",
     "Output",
-    "Plan",
     "SelfUpdatingModel",
     "SettingError",
     "Silence",
     "State",
-    "StateGraphModel",
-    "Subjects",
-    "TrialLog",
     "can_branch_on",
     "full_precision",
-    "fuse",
     "known_layers",
     "silenced",
 ]

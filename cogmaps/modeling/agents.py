@@ -8,8 +8,16 @@ import cloudpickle
 import numpy as np
 import torch
 
-from cogmaps.modeling.contract import Metrics, Model, Output, SettingError, Silence, State
-from cogmaps.modeling.state_graphs import Floats, Ints
+from cogmaps.modeling.contract import (
+    Floats,
+    Ints,
+    Metrics,
+    Model,
+    Output,
+    SettingError,
+    Silence,
+    State,
+)
 from cogmaps.modeling.stored import packed, unpacked
 from envs.navigation.closed_loop import Animals, Array, ClosedLoop, Options
 
@@ -44,12 +52,6 @@ class Agent(ABC):
     def values(self, points: Floats) -> Floats | None:
         """(agent, point), if it has a map of value."""
         return None
-
-
-class VectorAgent(Agent):
-    """Its `directions` are whole vectors to the goal."""
-
-    largest_scale: float
 
 
 class Trial(NamedTuple):

@@ -5,12 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from envs.arenas.arena import Arena
 from envs.batch import AnyBatch
 
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
 State = dict[str, Tensor]  # carried between chunks; the first axis of each is the batch
 Metrics = dict[str, Tensor]  # scalars
 Silence = Mapping[str, Tensor]  # layer -> (unit,) True where the unit is held at zero
@@ -62,6 +66,8 @@ class Model(nn.Module, ABC):
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
     # A model that learns across worlds is evaluated in new ones; the other kind, on new walks.
     learns: ClassVar[Literal["across_worlds", "one_world"]] = "across_worlds"
+    # For each recorded layer, one sentence on what it stands for in the brain.
+    layer_meanings: ClassVar[Mapping[str, str]] = {}
     sees_nodes: ClassVar[bool] = False  # on a graph, its observation is the node's own number
     sees_floor: ClassVar[bool] = False  # in an arena, it takes `FloorInputs`
     sees_vectors: ClassVar[bool] = False  # it reads `spec.vectors`, where a world has them

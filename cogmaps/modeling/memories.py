@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -37,26 +37,6 @@ class Memory(nn.Module, ABC):
     @abstractmethod
     def familiarity(self, held: State, codes: Tensor) -> Tensor:
         """(subject, item), higher for what seems to have been met."""
-
-
-class Response(NamedTuple):
-    layers: dict[str, Tensor]  # the (subject, item, unit) activity that a cue would be stored as
-    mismatch: Tensor  # (subject, item) from 0 to 1
-    acetylcholine: Tensor  # likewise; at 1 it only stores, and at 0 it only recalls
-    recalled: Tensor
-
-
-class Comparator(Memory):
-    """A memory that compares its input with what that recalls."""
-
-    @abstractmethod
-    def respond(self, held: State, cues: Tensor) -> Response: ...
-
-    def recall(self, held: State, cues: Tensor) -> Tensor:
-        return self.respond(held, cues).recalled
-
-    def familiarity(self, held: State, codes: Tensor) -> Tensor:
-        return -self.respond(held, codes).mismatch
 
 
 def check_room(n_weights: int) -> None:
@@ -123,9 +103,3 @@ class Memories(ListModel):
             terms.setdefault("loss", (1 - score).clamp(min=0))
             terms[f"{name}_completion"] = score
         return terms
-
-
-class Recallers(ListModel):
-    @abstractmethod
-    def recall_freely(self, patterns: Tensor) -> dict[str, Tensor]:
-        """By condition, the (subject, output) items that come to mind, with none twice."""

@@ -16,8 +16,9 @@ from analysis.population.state_graphs import LabelledGraph, most_often, same_gra
 from analysis.spatial.rate_maps import Floats, Ints
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording
-from cogmaps.modeling import Edges, StateGraphModel
 from cogmaps.recordings.sequences import Sequences
+from cscg.model import CSCG
+from cscg.transitions import Edges
 from envs.base import World
 from envs.batch import Spec
 from envs.world import GraphWorld
@@ -40,13 +41,13 @@ class StateGraph(Probe):
 
     writes = ("states.csv", "graph.graphml")
     world_kinds = ("graph", "sequences")
-    model_class = StateGraphModel
+    model_class = CSCG
 
     def __init__(self, length: Length = 10_000, n_pairs: PositiveInt = 2_500) -> None:
         self.length, self.n_pairs, self.protocol = length, n_pairs, self._with_control
 
     def _with_control(
-        self, model: StateGraphModel, world: Any, rng: np.random.Generator, device: torch.device
+        self, model: CSCG, world: Any, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         seed = int(rng.integers(2**63))
         recording, control = (
@@ -58,7 +59,7 @@ class StateGraph(Probe):
         recording.conditions["one_clone"] = control
         return recording
 
-    def _on_walks(self, model: StateGraphModel, world: GraphWorld, seed: int) -> Recording:
+    def _on_walks(self, model: CSCG, world: GraphWorld, seed: int) -> Recording:
         rng, graph = np.random.default_rng(seed), world.largest
         true = true_graph(world, model)
         long_walks = world.walks_on(graph, world.n_rooms, self.length, rng)
@@ -129,7 +130,7 @@ class StateGraph(Probe):
             )
 
 
-def _on_sequences(model: StateGraphModel, world: Sequences) -> Recording:
+def _on_sequences(model: CSCG, world: Sequences) -> Recording:
     """Held-out rows are predicted from the rows before them, and never learned from."""
     inputs = world.rows(slice(None)).inputs
     found = {"bits": model.bits(inputs)[0, world.n_trained :], "states": model.decode(inputs)[0]}
@@ -137,7 +138,7 @@ def _on_sequences(model: StateGraphModel, world: Sequences) -> Recording:
 
 
 def _study(
-    model: StateGraphModel, world: World, found: dict[str, np.ndarray], true: LabelledGraph | None
+    model: CSCG, world: World, found: dict[str, np.ndarray], true: LabelledGraph | None
 ) -> Study:
     return Study(
         behaviour=found,
@@ -149,7 +150,7 @@ def _study(
     )
 
 
-def true_graph(world: GraphWorld, model: StateGraphModel) -> LabelledGraph:
+def true_graph(world: GraphWorld, model: CSCG) -> LabelledGraph:
     """Every room of it. For a model that ignores actions, they are all one."""
     graph, symbols = world.largest, world.fixed_symbols
     assert symbols is not None  # the model learns one world

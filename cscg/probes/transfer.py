@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from analysis.plots import figures
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording
-from cogmaps.modeling import StateGraphModel
+from cscg.model import CSCG
 from cscg.probes.state_graph import true_graph
 from envs.batch import Inputs
 from envs.world import GraphWorld
@@ -21,14 +21,14 @@ class Transfer(Probe):
     """Each trial is one short walk with every node's symbol drawn afresh, then a plan from the last
     decoded state to the first. A walk that ends where it began is left out."""
 
-    model_class = StateGraphModel
+    model_class = CSCG
 
     def __init__(self, n_walks: PositiveInt = 100, length: Length = 40) -> None:
         self.n_walks, self.length, self.protocol = n_walks, length, self._trials
 
     def _trials(
         self,
-        model: StateGraphModel,
+        model: CSCG,
         world: GraphWorld,
         rng: np.random.Generator,
         device: torch.device,

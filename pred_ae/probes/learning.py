@@ -12,9 +12,9 @@ from analysis.plots import learning_figures
 from analysis.stats.intervals import mean_interval
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import Subjects
 from envs.conditioning.protocol import Reading
 from envs.conditioning.world import Conditioning
+from pred_ae.model import CorticoHippocampal
 from pred_ae.probes.curves import learning_curves
 from pred_ae.probes.readings import (
     MOST,
@@ -28,7 +28,7 @@ MAX_LINES = 20  # in a panel; the table has all
 BAND = "Means over subjects, with 95% bands. "
 
 
-def hand_in(model: Subjects, world: Conditioning, *_: Any) -> Recording:
+def hand_in(model: CorticoHippocampal, world: Conditioning, *_: Any) -> Recording:
     """Training was the experiment, so nothing more is run."""
     return Recording(world=world, trial_logs=model.trial_logs())
 
@@ -36,7 +36,7 @@ def hand_in(model: Subjects, world: Conditioning, *_: Any) -> Recording:
 class Learning(Probe):
     writes = ("curves.csv", "criterion.csv", "effects.csv")
     world_kinds = ("conditioning",)
-    model_class = Subjects
+    model_class = CorticoHippocampal
     has_untrained_control = False
 
     def __init__(

@@ -7,9 +7,9 @@ import numpy as np
 
 from analysis.behaviour.learning import Difference, blocks_to_criterion
 from analysis.spatial.rate_maps import Bools, Floats
-from cogmaps.modeling import TrialLog
 from envs.conditioning.protocol import Reading
 from envs.conditioning.world import Block, Conditioning
+from pred_ae.cohort import TrialLog
 
 MOST = 0.5  # of a group
 

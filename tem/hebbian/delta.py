@@ -1,7 +1,7 @@
 """A Hebbian TEM whose grid cells come from predicting the next symbol, and nothing else.
 docs/models/tem_cells.md lists where it departs from the published machine."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import torch
 from einops import einsum, rearrange
@@ -55,6 +55,11 @@ class DeltaTEM(GradientModel):
     In training, each module of g has to predict the senses through synapses of its own.
     """
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: a code of position that is shared across "
+        "worlds.",
+        "p": "p stands for the hippocampus: cells that bind a position to what is sensed there.",
+    }
     codes: Tensor  # (symbol, sense)
     spread_weights: Tensor  # (module,)
 

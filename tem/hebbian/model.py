@@ -1,7 +1,7 @@
 """The machine's settings, state and loss. Its steps are in `recurrence.py`, and docs/models/tem.md
 lists where it departs from the authors' code."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -48,6 +48,12 @@ class TEM(GradientModel):
 
     The defaults are the published values.
     """
+
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: a code of position that is shared across "
+        "worlds.",
+        "p": "p stands for the hippocampus: cells that bind a position to what is sensed there.",
+    }
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """TEM's Hebbian memory, addressed by the non-negative modules that make TEM-t's code periodic.
 docs/models/tem_cells.md lists where it departs from the published machine."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import torch
 from einops import einsum, rearrange
@@ -36,6 +36,11 @@ class ModularTEM(GradientModel):
     One more module may hear the named symbols, or have to foresee the agent's own moves.
     """
 
+    layer_meanings: ClassVar = {
+        "g": "g stands for medial entorhinal cortex: a code of position that is shared across "
+        "worlds.",
+        "p": "p stands for the hippocampus: cells that bind a position to what is sensed there.",
+    }
     codes: Tensor  # (symbol, sense)
     rates: Tensor
 

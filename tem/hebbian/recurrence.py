@@ -6,7 +6,8 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
-from cogmaps.modeling import Gaussian, Silence, fuse
+from cogmaps.modeling import Silence
+from tem.fusion import Gaussian, fuse
 from tem.hebbian.layout import Layout
 from tem.hebbian.memory import Memory, Rates, clip, phi
 from tem.hebbian.networks import Inference, Net, Weights

@@ -11,13 +11,13 @@ from stored import resume
 import cogmaps
 from analysis.behaviour.planning import climb, efficiency, steps_to
 from analysis.spatial.predictive import median_distance, repeat_scores
+from classic.predictive.chains import ClosedForm, count_steps, eigenvectors, transitions
 from classic.predictive.default import DefaultRepresentation
 from classic.predictive.spectral import Spectral
 from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import links_of
 from classic.probes.predictive.replanning import barrier
 from cogmaps.cli import main
-from cogmaps.modeling.successor import ClosedForm, count_steps, eigenvectors, transitions
 from envs.graphs.corridors import Hairpin, Track
 from envs.lattices import Ring, Square, Torus
 

@@ -8,8 +8,8 @@ from stored import assert_same_run, resume
 
 from cogmaps.cli import main
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import TrialLog
 from envs.conditioning.world import Conditioning
+from pred_ae.cohort import TrialLog
 from pred_ae.probes.learning import Learning
 
 MINE = """\

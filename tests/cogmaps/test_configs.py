@@ -185,7 +185,7 @@ def test_a_run_resumes_and_is_evaluated_on_cuda(train):
         ),
         (["experiment=rnn_place", "world.outline=circel"], "'rectangle' or 'circle'"),
         (["experiment=blocking", "model.conditions=lesioned"], "rescorla_wagner, or a dose"),
-        (["probe=state_graph"], "needs a StateGraphModel, and TEMt is none"),
+        (["probe=state_graph"], "needs a CSCG, and TEMt is none"),
         (
             ["experiment=cscg_aliased_room", "model.clones_of={9:2}"],
             "named symbols are: 0, 1, 2, 3",

@@ -9,10 +9,10 @@ from pydantic import PositiveInt
 
 from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.rate_maps import Floats
+from classic.circuits.ring import RingAttractor
 from cogmaps.evaluation.arena_protocols import whole_output
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.circuits import HeadingModel
 from envs.arenas.world import ArenaWorld
 
 CUE = slice(10, 20)  # the steps at which it is shown, to an animal that keeps still
@@ -27,13 +27,17 @@ def _errors(vectors: np.ndarray, angles: Floats) -> Floats:
 
 class Heading(Probe):
     world_kinds = ("arena",)
-    model_class = HeadingModel
+    model_class = RingAttractor
 
     def __init__(self, n_walks: PositiveInt = 200) -> None:
         self.n_walks, self.protocol = n_walks, self._three_tests
 
     def _three_tests(
-        self, model: HeadingModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self,
+        model: RingAttractor,
+        world: ArenaWorld,
+        rng: np.random.Generator,
+        device: torch.device,
     ) -> Recording:
         turning, still = (world.sample(self.n_walks, n, rng) for n in (world.trial_length, STILL))
         for column in still.inputs[:-1]:

@@ -14,10 +14,10 @@ from analysis.plots.path_figures import map_rows
 from analysis.spatial.correlation import map_correlation
 from analysis.spatial.rate_maps import arena_space, rate_maps
 from analysis.spatial.theta import centred, precession, progress_in_field
+from classic.circuits.interference import Interference
 from cogmaps.evaluation.arena_protocols import SMOOTHING, whole_output
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.circuits import ThetaModel
 from envs.arenas.world import ArenaWorld
 
 N_PARTS = 4  # of a trial
@@ -26,13 +26,13 @@ N_UNITS = 16  # of each layer, evenly spaced, whose precession is measured
 
 class Theta(Probe):
     world_kinds = ("arena",)
-    model_class = ThetaModel
+    model_class = Interference
 
     def __init__(self, n_walks: PositiveInt = 100) -> None:
         self.n_walks, self.protocol = n_walks, self._record
 
     def _record(
-        self, model: ThetaModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self, model: Interference, world: ArenaWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         walks = world.sample(self.n_walks, max(world.trial_length, N_PARTS), rng)
         output = whole_output(model, walks, device)

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from analysis.plots.figures import grouped_bars
+from classic.memory.circuit import Circuit
 from classic.probes.memory.lists import RECALLED, ListProbe
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.memories import Comparator, Memories, completion, half_hidden, some_items
+from cogmaps.modeling.memories import Memories, completion, half_hidden, some_items
 
 KINDS = ("old", "partial", "lure", "new")
 
@@ -29,7 +30,7 @@ class Novelty(ListProbe):
             codes = memory.code(studied)
             held, old = memory.store(codes), some_items(codes)
             own = found[name] = {"recalled": completion(memory, held, old) >= RECALLED}
-            if not isinstance(memory, Comparator):
+            if not isinstance(memory, Circuit):
                 continue
             lure, new = (memory.code(some_items(x)) for x in (related, unrelated))
             for kind, cues in zip(KINDS, (old, half_hidden(old), lure, new), strict=True):

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from analysis.behaviour.recall import lag_crp, temporal_factor
 from analysis.plots.line_figures import Lines, lines
+from classic.memory.context import TemporalContext
 from classic.probes.memory.lists import ListProbe
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.memories import Recallers
 
 LAGS = 5  # that are drawn, each way
 
@@ -22,10 +22,10 @@ class Order(ListProbe):
     a shuffled order."""
 
     writes = ("lag_crp.csv",)
-    model_class = Recallers
+    model_class = TemporalContext
 
     def test(
-        self, model: Recallers, studied: Tensor, related: Tensor, unrelated: Tensor
+        self, model: TemporalContext, studied: Tensor, related: Tensor, unrelated: Tensor
     ) -> dict[str, dict[str, Any]]:
         return {name: {"recalls": x} for name, x in model.recall_freely(studied).items()}
 

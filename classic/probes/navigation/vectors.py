@@ -10,12 +10,13 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 
 from analysis.plots.line_figures import Lines, lines
+from classic.navigation.grid_vectors import GridNavigator
 from classic.probes.navigation.frozen import last_platforms
 from classic.probes.navigation.training import AgentProbe
 from cogmaps.errors import UserError
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.agents import Navigators, VectorAgent
+from cogmaps.modeling.agents import Navigators
 from envs.water_maze import WaterMaze
 
 WITHIN = 0.05  # of the true vector's length
@@ -34,7 +35,7 @@ class Vectors(AgentProbe):
         points, recording = maze.anywhere(self.n_points, rng), Recording(world=maze)
         true = last_platforms(model, maze)[0].goal[:, None] - points
         for name, agent in model.agents.items():
-            if isinstance(agent, VectorAgent):
+            if isinstance(agent, GridNavigator):
                 found = {"true": true, "decoded": np.asarray(agent.directions(points, rng))}
                 paths = [trial[0] for trial in model.paths[name][:2]]
                 arrived = model.scores[name][1]["found"] if len(paths) == 2 else ()

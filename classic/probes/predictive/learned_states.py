@@ -13,18 +13,18 @@ from sklearn.preprocessing import normalize
 from analysis.behaviour.planning import PATIENCE, best_of, efficiency, steps_to
 from analysis.plots.floor_figures import floors
 from analysis.spatial.rate_maps import Floats, Ints
-from classic.probes.predictive.graphs import floor_of, goals_among, links_of
-from cogmaps.errors import UserError, suggest
-from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Length, Recording, passes
-from cogmaps.modeling import Model, Output, State
-from cogmaps.modeling.successor import (
+from classic.predictive.chains import (
     ClosedForm,
     Discount,
     count_steps,
     over_actions,
     transitions,
 )
+from classic.probes.predictive.graphs import floor_of, goals_among, links_of
+from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.protocols import Length, Recording, passes
+from cogmaps.modeling import Model, Output, State
 from envs.batch import Inputs
 from envs.graph import Graph
 from envs.world import GraphWorld

@@ -10,10 +10,10 @@ from pydantic import PositiveInt
 from analysis.behaviour.planning import climb, efficiency, steps_to
 from analysis.plots.floor_figures import Floor, floors
 from analysis.spatial.rate_maps import Floats, Ints
+from classic.predictive.default import DefaultRepresentation
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.maps import Replanner
 from envs.graph import Graph
 from envs.world import GraphWorld
 
@@ -92,7 +92,7 @@ class Replanning(Probe):
     stays, and a barrier appears on the way to it from the furthest node. Only the starts that the
     barrier takes further from the goal count there."""
 
-    model_class = Replanner
+    model_class = DefaultRepresentation
 
     def __init__(
         self,
@@ -108,7 +108,11 @@ class Replanning(Probe):
         goals_among(world.largest, self.goal)
 
     def _change_the_task(
-        self, model: Replanner, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self,
+        model: DefaultRepresentation,
+        world: GraphWorld,
+        rng: np.random.Generator,
+        _: torch.device,
     ) -> Recording:
         graph, recording, ranks = world.largest, Recording(), []
         anywhere, old_goals = goals_among(graph, None), goals_among(graph, self.goal)

@@ -12,11 +12,11 @@ from analysis.behaviour.planning import best_of, steps_to
 from analysis.plots.floor_figures import floors
 from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.predictive import median_distance
+from classic.predictive.spectral import Spectral
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from classic.probes.predictive.replanning import floor_after, pooled, starts_for, tried
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.maps import SpectralMap
 from envs.world import GraphWorld
 
 LAGS = np.arange(1, 5)  # short, so that the world's own size does not yet limit the spread
@@ -24,7 +24,7 @@ LONG_JUMP = 8  # steps
 
 
 class CodePlanning(Probe):
-    model_class = SpectralMap
+    model_class = Spectral
 
     def __init__(
         self, n_goals: PositiveInt = 20, n_starts: PositiveInt = 100, goal: str | None = None
@@ -36,7 +36,7 @@ class CodePlanning(Probe):
         goals_among(world.largest, self.goal)
 
     def _seek(
-        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
     ) -> Recording:
         graph, recording = world.largest, Recording()
         goals = rng.choice(goals_among(graph, self.goal), self.n_goals)
@@ -68,7 +68,7 @@ class CodePlanning(Probe):
 
 
 class Sampling(Probe):
-    model_class = SpectralMap
+    model_class = Spectral
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Sampling(Probe):
         self.protocol = self._sample
 
     def _sample(
-        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
     ) -> Recording:
         recording = Recording(world=world)
         for name, stability in (("diffusive", 1.0), ("super_diffusive", self.stability)):
@@ -131,13 +131,13 @@ class Loops(Probe):
     """The model hears a walk's first node and its actions. A loop is a walk that ends where it
     began; `loop_error` is then the largest difference from certainty of being there."""
 
-    model_class = SpectralMap
+    model_class = Spectral
 
     def __init__(self, n_walks: PositiveInt = 300, length: PositiveInt = 200) -> None:
         self.n_walks, self.length, self.protocol = n_walks, length, self._integrate
 
     def _integrate(
-        self, model: SpectralMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
     ) -> Recording:
         walks = world.sample(self.n_walks, 1 + self.length, rng)
         nodes, actions = walks.truth.nodes.numpy(), walks.inputs.actions.numpy()[:, 1:]

@@ -15,12 +15,12 @@ from analysis.plots.floor_figures import Floor, floors
 from analysis.plots.line_figures import Lines, lines
 from analysis.remapping import unit_correlations
 from analysis.spatial.correlation import map_correlation, pearson
+from classic.predictive.chains import count_steps, eigenvectors
+from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import floor_of
 from classic.probes.predictive.successor import N_SHOWN, read_map
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.maps import SuccessorMap
-from cogmaps.modeling.successor import count_steps, eigenvectors
 from envs.graphs.corridors import Hairpin, Track
 from envs.graphs.rooms import Communities
 
@@ -28,7 +28,7 @@ N_SHUFFLES = 200
 
 
 class Shape(Probe):
-    model_class = SuccessorMap
+    model_class = Successor
 
     def __init__(self) -> None:
         self.protocol = read_map

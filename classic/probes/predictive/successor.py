@@ -8,19 +8,19 @@ import torch
 from analysis.plots.figures import evenly
 from analysis.plots.floor_figures import floors
 from analysis.spatial.predictive import repeat_scores
+from classic.predictive.chains import ClosedForm, count_steps, transitions
+from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import as_maps, floor_of
 from cogmaps.config.building import build_schedule
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling.maps import SuccessorMap
-from cogmaps.modeling.successor import ClosedForm, count_steps, transitions
 from envs.world import GraphWorld
 
 PERIODIC = 0.8  # repeat score
 N_SHOWN = 6
 
 
-def read_map(model: SuccessorMap, world: GraphWorld, *_: object) -> Recording:
+def read_map(model: Successor, world: GraphWorld, *_: object) -> Recording:
     """Every layer at every node."""
     layers = model.layers() | {"closed_form": model.closed_form()}
     layers["both_ways"] = model.closed_form(both_ways=True)
@@ -30,13 +30,13 @@ def read_map(model: SuccessorMap, world: GraphWorld, *_: object) -> Recording:
 class Successor(Probe):
     """The reference is the closed form of new walks, as many as were learned from."""
 
-    model_class = SuccessorMap
+    model_class = Successor
 
     def __init__(self) -> None:
         self.protocol = self._explore_again
 
     def _explore_again(
-        self, model: SuccessorMap, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self, model: Successor, world: GraphWorld, rng: np.random.Generator, _: torch.device
     ) -> Recording:
         schedule = build_schedule(self.config, world)
         nodes = world.sample(schedule.batch_size, schedule.longest_walk, rng).truth.nodes.numpy()

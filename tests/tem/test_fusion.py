@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from cogmaps.modeling import Gaussian, fuse
+from tem.fusion import Gaussian, fuse
 
 
 def fused(mean_a, sd_a, mean_b, sd_b):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 from scipy import sparse
 from scipy.sparse import linalg
 
-from cogmaps.modeling.state_graphs import Floats, Ints
+from cogmaps.modeling import Floats, Ints
 
 SPARSE_SHARE = 0.2  # Lanczos pays only while this few of the eigenvectors are wanted
 
