@@ -1,22 +1,60 @@
 """Models of the hippocampal formation on shared worlds, with one trainer and one analysis."""
 
+import importlib
 from collections.abc import Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cogmaps.api.comparing import compare
+    from cogmaps.api.evaluating import evaluate
+    from cogmaps.api.run import Run
+    from cogmaps.api.training import train
+    from cogmaps.errors import UserError
+    from cogmaps.evaluation.outputs import Evaluation
     from cogmaps.modeling import Model
+    from cogmaps.reporting.comparing.job import Comparison
 
-__all__ = ["load"]
+__all__ = ["Comparison", "Evaluation", "Run", "UserError", "compare", "evaluate", "load", "train"]
+
+# Each is imported when it is first used, because torch takes seconds.
+_MODULES = {
+    "Comparison": "reporting.comparing.job",
+    "Evaluation": "evaluation.outputs",
+    "Run": "api.run",
+    "UserError": "errors",
+    "compare": "api.comparing",
+    "evaluate": "api.evaluating",
+    "train": "api.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'cogmaps' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cogmaps.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def load(run_dir: str | PathLike[str], trust: Sequence[str] = ()) -> tuple["Model", dict[str, Any]]:
-    """A run's trained model, on the CPU and in eval mode, and its config.
+    """Load a run's trained model and its settings. `Run.open` gives its world and results too.
 
-    Only the model and world classes that ship with cogmaps are built. To load your own, name
-    their modules in `trust`.
+    Args:
+        run_dir: The run's folder.
+        trust: Your own modules, if the run names a model or a world that is not part of cogmaps.
+
+    Returns:
+        The model, on the CPU and in eval mode, and the config as nested dicts.
+
+    Example:
+        ```python
+        model, config = cogmaps.load("runs/demo")
+        ```
     """
-    from cogmaps.store.loading import load_run  # torch takes seconds to import
+    from cogmaps.store.loading import load_run
 
     run = load_run(run_dir, trust)
     return run.model, run.config.model_dump(mode="json")

@@ -2,12 +2,26 @@
 
 import difflib
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib import metadata
+
+from envs.errors import WorldError
 
 
 class UserError(Exception):
-    """The message names the cause, then the fix. The command line shows no traceback."""
+    """A fault that you can mend, such as a mistyped setting or a file that cannot be read.
+
+    The message names the cause and then the fix, in the same words as the command line.
+
+    Example:
+        ```python
+        try:
+            cogmaps.train("model.bta=8")
+        except cogmaps.UserError as error:
+            print(error)  # unknown setting model.bta. Did you mean model.beta?
+        ```
+    """
 
 
 class Stopped(BaseException):
@@ -16,6 +30,18 @@ class Stopped(BaseException):
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)
         self.signal_number = signal_number
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """A world's faults and the file system's, as a UserError."""
+    try:
+        yield
+    except WorldError as error:
+        raise UserError(str(error)) from None
+    except OSError as error:
+        cause = f"{error.strerror}: {error.filename}" if error.filename else str(error)
+        raise UserError(f"{cause}. Check the path, its permissions and the free space") from error
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -3,12 +3,26 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from cogmaps.errors import UserError
+
 WORLD_FILES = ("path", "vectors")  # the settings of a world that name a file
+
+
+def use_config_dir(given: str | os.PathLike[str] | None) -> Path | None:
+    """A user's folder of configs and code, from which modules can now be imported."""
+    if given is None:
+        return None
+    if not (folder := Path(given).expanduser()).is_dir():
+        raise UserError(f"--config-dir {folder} is not a folder. Check the path")
+    if str(folder.resolve()) not in sys.path:
+        sys.path.append(str(folder.resolve()))
+    return folder
 
 
 def world_files(world: Mapping[str, Any]) -> dict[str, Path]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from cogmaps.config.building import build_pair
 from cogmaps.config.overrides import flatten
@@ -105,7 +106,7 @@ def evaluate_stored(
     out: Path,
     trust: Sequence[str] = (),
     checkpoint: int | Literal["all", "last"] = "last",
-) -> Evaluation | None:
+) -> Evaluation | pd.DataFrame:
     """Evaluate a run under `config`: the stored one, or one with another world or other probes."""
     folder = RunFolder(run_dir)
     with ExitStack() as held:
@@ -127,8 +128,7 @@ def evaluate_stored(
         _check(config, run)
         run.config = config
         if checkpoint == "all":
-            evaluate_checkpoints(run, out)
-            return None
+            return evaluate_checkpoints(run, out)
         run = run if checkpoint == "last" else at_step(run, checkpoint)
         with tracking(config, out) as tracker:
             evaluation = evaluate(run, out, tracker)

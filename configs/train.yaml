@@ -15,6 +15,9 @@ maximize: null # the metric that a sweep searches for and ranks by,
 minimize: null # in one direction or the other
 scatter: null # [x,y]: two metrics, or a swept number and a metric, which a sweep's figure then shows
 
+figures:
+  format: png # of the files in figures/; pdf and svg are vector graphics with editable text
+
 experiment:
   name: null
   finding: null

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogmaps.cli.pipes import ignoring_closed_pipes
-from cogmaps.errors import Stopped, UserError
-from envs.errors import WorldError
+from cogmaps.errors import Stopped, UserError, plain_errors
+from cogmaps.files import use_config_dir
 
 COMMANDS = {
     "train": "train a model, then evaluate it",
@@ -31,10 +31,12 @@ EXAMPLES = {
   cogmaps train -m sweep=tem_t_search              a search, with Optuna""",
     "compare": """examples:
   cogmaps compare runs/tem runs/lstm
-  cogmaps compare runs/my_sweep rat --out OUT      rat: the out= of a recording""",
+  cogmaps compare runs/my_sweep rat --out OUT      rat: the out= of a recording
+  cogmaps compare runs/tem runs/lstm figures.format=pdf""",
     "evaluate": """examples:
   cogmaps evaluate run=DIR
   cogmaps evaluate run=DIR 'world.sides=[9]' out=OUT
+  cogmaps evaluate run=DIR figures.format=pdf      figures for a paper; or svg
   cogmaps evaluate run=DIR checkpoint=all          when accuracy and cell types emerge
   cogmaps evaluate recording.positions=pos.csv recording.spikes=spikes.csv out=OUT""",
 }
@@ -54,7 +56,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         add("-m", "--multirun", action="store_true", help="run every combination of values")
         add("--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop")
     if command == "compare":
-        add("folders", nargs="+", type=Path, metavar="DIR", help="runs, sweeps or recordings")
+        add("folders", nargs="+", metavar="DIR", help="runs, sweeps or recordings")
         add("--out", type=Path, help="folder for the page (default: a new one under runs/)")
         add("--trust", action="append", default=[], metavar="MODULE", help="your own code")
     if command == "reproduce":
@@ -79,21 +81,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parser(command).parse_intermixed_args(argv[1:])
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # DDP's advice on a deliberate choice
     try:
-        if folder := vars(options).get("config_dir"):
-            if not folder.is_dir():
-                raise UserError(f"--config-dir {folder} is not a folder. Check the path")
-            sys.path.append(str(folder.resolve()))
-        with warnings.catch_warnings():
+        with plain_errors(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            if "config_dir" in options:
+                options.config_dir = use_config_dir(options.config_dir)
             module = "listing" if command == "list" else command  # a `list` would hide the builtin
             status: int = importlib.import_module(f"cogmaps.cli.{module}").run(options)
         return status
-    except (UserError, WorldError) as error:
+    except UserError as error:
         _say(f"error: {error}")
-        return 1
-    except OSError as error:
-        cause = f"{error.strerror}: {error.filename}" if error.filename else str(error)
-        _say(f"error: {cause}. Check the path, its permissions and the free space")
         return 1
     except Stopped as stop:
         _say(str(stop))

@@ -26,4 +26,5 @@ def print_summary(evaluation: "Evaluation | None") -> None:
             print(f"{kind!s:<32}{count:>10}")
     for note in evaluation.notes:
         print(f"note: {note}")
-    print(f"report: {evaluation.report}")
+    if evaluation.path:
+        print(f"report: {evaluation.path / 'report.html'}")

@@ -44,6 +44,8 @@ VERBATIM = (
 def parse(arguments: Sequence[str], sweep: bool = False) -> list[Override]:
     overrides = []
     for argument in arguments:
+        if not isinstance(argument, str):
+            raise UserError(f"cannot read {argument!r}. Give each setting as one text, KEY=VALUE")
         key, _, value = argument.partition("=")
         key, for_hydra = "run_dir" if key == "hydra.run.dir" else key, None
         if "=" not in argument and not argument.startswith("~"):

@@ -20,10 +20,15 @@ from pydantic import (
 from cogmaps.errors import UserError
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+FigureFormat = Literal["png", "pdf", "svg"]
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    def __getitem__(self, name: str) -> Any:
+        """So that every level of a config reads alike, whether it is a section or a dict."""
+        return vars(self)[name]
 
 
 class TrainerSettings(Settings):
@@ -93,6 +98,10 @@ class LoggerSettings(Settings):
     wandb: WandbSettings | None
 
 
+class FigureSettings(Settings):
+    format: FigureFormat = "png"
+
+
 class Bound(Settings):
     min: float | None = None
     max: float | None = None
@@ -118,17 +127,18 @@ class RunConfig(Settings):
     optimizer: OptimizerSettings
     trainer: TrainerSettings
     logger: LoggerSettings
+    figures: FigureSettings = FigureSettings()
     retired: dict[str, Any] = {}  # settings that it was trained with, and that no longer exist
 
 
 S = TypeVar("S", bound=Settings)
 
 
-def validate(kind: type[S], values: Any) -> S:
+def validate(kind: type[S], values: Any, prefix: str = "") -> S:
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise explain(error) from None
+        raise explain(error, prefix) from None
 
 
 def explain(error: ValidationError, prefix: str = "") -> UserError:

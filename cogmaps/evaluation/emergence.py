@@ -10,12 +10,12 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.probe import build_probes
 from cogmaps.evaluation.probes.accuracy import KINDS
 from cogmaps.evaluation.runner import measure
-from cogmaps.reporting.pages import csv, png
+from cogmaps.reporting.pages import csv, drawn
 from cogmaps.store.loading import Run, at_step
 from cogmaps.store.ownership import CHECKPOINTS, OutputFolder
 
 
-def evaluate_checkpoints(run: Run, out: Path) -> None:
+def evaluate_checkpoints(run: Run, out: Path) -> pd.DataFrame:
     steps = sorted({step for step in run.folder.kept_steps() if step < run.step} | {run.step})
     if len(steps) == 1:
         raise UserError(f"{run.folder.path} kept one checkpoint. Train with trainer.keep_every=N")
@@ -45,7 +45,9 @@ def evaluate_checkpoints(run: Run, out: Path) -> None:
         if (found := [name for name in columns if name in curves])
     }
     if panels:
-        files["emergence.png"] = png(emergence(panels))
+        kind = run.config.figures.format
+        files[f"emergence.{kind}"] = drawn(emergence(panels), kind)
     OutputFolder(out, CHECKPOINTS).write(files)
     for what, name in zip(("table", "figure"), files, strict=False):
         print(f"{what}: {out / name}")
+    return table

@@ -8,7 +8,7 @@ from analysis.plots.figures import training_curves
 from cogmaps.config import catalogue
 from cogmaps.config.building import build_model
 from cogmaps.errors import UserError, suggest
-from cogmaps.evaluation.outputs import Evaluation, write_outputs
+from cogmaps.evaluation.outputs import Evaluation
 from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes, skipped_probes
 from cogmaps.modeling import ArenaModel, Model
 from cogmaps.reporting.report import Preface
@@ -58,7 +58,9 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
         panels.append(Panel("training", "Training", caption, training_curves(curves)))
 
     preface = _preface(run, skipped_probes(found))
-    evaluation = write_outputs(out, values, [*found.values()], panels, preface, run.config.expect)
+    expect, kind = run.config.expect, run.config.figures.format
+    evaluation = Evaluation(values, [*found.values()], panels, preface, expect, kind)
+    evaluation.report(out)
     tracker.log_evaluation(evaluation.metrics, evaluation.cells, evaluation.figures)
     return evaluation
 

@@ -1,31 +1,63 @@
 """Evaluating an animal's recording with the probes that serve the models."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from cogmaps.errors import UserError
-from cogmaps.evaluation.outputs import Evaluation, write_outputs
-from cogmaps.evaluation.probe import Panel, SessionProbe, build_probes, files_of, skipped_probes
+from cogmaps.evaluation.outputs import Evaluation, Results
+from cogmaps.evaluation.probe import (
+    Panel,
+    Probe,
+    SessionProbe,
+    build_probes,
+    files_of,
+    skipped_probes,
+)
+from cogmaps.evaluation.protocols import Recording
 from cogmaps.files import named_files
 from cogmaps.recordings.account import describe
-from cogmaps.recordings.sessions import LAYER, load_recording
+from cogmaps.recordings.sessions import LAYER, Counts, load_recording
 from cogmaps.recordings.settings import RecordingConfig
 from cogmaps.reporting.report import Preface
 from cogmaps.store.ownership import EVALUATION, OutputFolder
 from cogmaps.store.provenance import provenance
 from cogmaps.store.run_folder import dump_config
 
+R = TypeVar("R", bound=Results)
+
 
 def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
+    probes, settings = session_probes(config), config.recording
+    inputs = named_files(settings.model_dump().values())
+    OutputFolder(out, EVALUATION).check(["recording.yaml", *files_of(probes)], inputs)
+    recording, counts = load_recording(settings)
+    facts, notes = describe(settings, [layers[LAYER] for layers in recording.sessions], counts)
+    title = Path(settings.positions or settings.maps or "").name
+    evaluation = score(Evaluation, config, probes, recording, counts, title, facts, notes)
+    evaluation.report(out)
+    return evaluation
+
+
+def session_probes(config: RecordingConfig) -> dict[str, Probe]:
     probes = build_probes(config.probe)
     for name, probe in probes.items():
         if not isinstance(probe, SessionProbe):
             raise UserError(f"the probe {name} needs a model. Leave it out for a recording")
-    settings = config.recording
-    inputs = named_files(settings.model_dump().values())
-    OutputFolder(out, EVALUATION).check(["recording.yaml", *files_of(probes)], inputs)
-    recording, counts = load_recording(settings)
-    recording.seed = config.seed
+    return probes
 
+
+def score(
+    kind: type[R],
+    config: RecordingConfig,
+    probes: dict[str, Probe],
+    recording: Recording,
+    counts: Counts,
+    title: str,
+    facts: dict[str, str],
+    notes: list[str],
+) -> R:
+    """Every probe on the recording, with no model to serve as a control."""
+    recording.seed = config.seed
     values, found = dict(counts), {}
     panels: list[Panel] = []
     for name, probe in probes.items():
@@ -33,9 +65,7 @@ def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
         values |= own.metrics | own.baselines
         panels += probe.draw(own, None)
 
-    facts, notes = describe(settings, [layers[LAYER] for layers in recording.sessions], counts)
-    text, title = dump_config(config), Path(settings.positions or settings.maps or "").name
+    text = dump_config(config)
     preface = Preface(title, facts, provenance(), text, "recorded", notes + skipped_probes(found))
-    return write_outputs(
-        out, values, [*found.values()], panels, preface, {}, {"recording.yaml": text}
-    )
+    also = {"recording.yaml": text}
+    return kind(values, [*found.values()], panels, preface, {}, config.figures.format, also)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from typing_extensions import Self
 
-from cogmaps.config.settings import Seed, Settings
+from cogmaps.config.settings import FigureSettings, Seed, Settings
 from cogmaps.errors import UserError
 
 TimeUnit = Literal["s", "ms", "us"]
@@ -102,3 +102,4 @@ class RecordingConfig(Settings):
     seed: Seed
     recording: RecordingSettings
     probe: dict[str, dict[str, Any]]
+    figures: FigureSettings = FigureSettings()

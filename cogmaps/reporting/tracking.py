@@ -1,5 +1,6 @@
 """Optional logging to Weights & Biases. The run folder is written either way."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.image import imread
 
 from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
+from cogmaps.reporting.pages import png
 from cogmaps.store.run_folder import RunFolder
 
 if TYPE_CHECKING:
@@ -27,12 +31,16 @@ class Tracker:
             self.run.log({f"train/{name}": value for name, value in row.items()})
 
     def log_evaluation(
-        self, metrics: dict[str, float | None], cells: pd.DataFrame, figures: list[Path]
+        self, metrics: dict[str, float | None], cells: pd.DataFrame, figures: dict[str, Figure]
     ) -> None:
         if self.run:
             import wandb
 
-            images = {f"figures/{file.stem}": wandb.Image(str(file)) for file in figures}
+            pixels = {name: imread(io.BytesIO(png(figure))) for name, figure in figures.items()}
+            images = {
+                f"figures/{name}": wandb.Image((255 * x).round().astype("uint8"))
+                for name, x in pixels.items()
+            }
             defined = {name: value for name, value in metrics.items() if value is not None}
             plain = cells.astype(object).where(cells.notna(), None)  # W&B cannot store pd.NA
             self.run.log({**defined, **images, "cells": wandb.Table(dataframe=plain)})

@@ -160,10 +160,12 @@ class RunFolder:
     def final_metrics(self) -> dict[str, float | None]:
         """Empty unless the run is finished, and was evaluated whole at its last update."""
         record = self.read_record() if self.record_file.exists() else {}
-        if record.get("status") != "finished" or not self.report_file.exists():
-            return {}
-        metrics = self._read(self.metrics_file)
-        return metrics if metrics.get("step") == record["step"] else {}
+        return self.metrics_at(record["step"]) if record.get("status") == "finished" else {}
+
+    def metrics_at(self, step: int) -> dict[str, float | None]:
+        """Empty unless eval/ is whole, and describes that update."""
+        metrics = self._read(self.metrics_file) if self.report_file.exists() else {}
+        return metrics if metrics.get("step") == step else {}
 
     def read_job(self) -> dict[str, Any]:
         return self._read(self.job_file) if self.job_file.exists() else {}

@@ -176,7 +176,8 @@ def test_a_reused_folder_keeps_no_other_evaluation_but_keeps_a_comparison(run, r
     assert main(["compare", "out", "--out", "out"]) == 0
     assert {"recording.yaml", "comparison.html"} <= visible("out").keys()
     assert main(["evaluate", "run=run", "out=out"]) == 0
-    assert visible("out").keys() == {*visible("run/eval"), *ownership.COMPARISON.files}
+    compared = ownership.OutputFolder(Path("out"), ownership.COMPARISON).listed()
+    assert visible("out").keys() == {*visible("run/eval"), *compared}
 
 
 def test_a_model_is_never_compared_as_an_animal(run, refused):

@@ -1,27 +1,69 @@
 """From folders to comparison.html and comparison.csv."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from cogmaps.config.settings import FigureFormat
 from cogmaps.errors import UserError
 from cogmaps.reporting.claims import headlines
 from cogmaps.reporting.comparing import panels
 from cogmaps.reporting.comparing.groups import Group, form_groups
 from cogmaps.reporting.comparing.runs import read_run
 from cogmaps.reporting.comparing.similarity import similarities
-from cogmaps.reporting.pages import csv, png, render
+from cogmaps.reporting.pages import csv, figure_files, for_notebooks, png, render
 from cogmaps.store.ownership import COMPARISON, OutputFolder
 from cogmaps.store.run_folder import RunFolder
 
 MAX_DRAWN = 14  # groups in a figure
 
 
+@dataclass(repr=False)
+class Comparison:
+    """What `cogmaps.compare` found. Runs that differ only in their seed are one group.
+
+    Attributes:
+        tables: Every table as a data frame, by the name of its CSV file.
+        figures: Every figure as a matplotlib `Figure`, by the name of its file.
+        groups: The groups of runs.
+        left_out: A line for each run that was not used, with the reason.
+        path: The folder that holds `comparison.html`, the tables and the figures.
+
+    Example:
+        ```python
+        comparison = cogmaps.compare("runs/tem", "runs/lstm")
+        comparison.table[["group", "zero_shot_accuracy"]]
+        ```
+    """
+
+    tables: dict[str, pd.DataFrame]
+    figures: dict[str, Figure]
+    groups: list[Group]
+    left_out: list[str]
+    path: Path
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each group: each metric's mean over seeds, and its 95% interval."""
+        return self.tables["comparison"]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Comparison in {self.path}: {len(self.groups)} groups; tables "
+            f"{', '.join(self.tables)}; figures {', '.join(self.figures) or 'none'}>"
+        )
+
+
 def compare(
-    folders: Sequence[RunFolder], recordings: Sequence[Path], out: Path, trust: Sequence[str]
-) -> tuple[list[Group], list[str]]:
-    """The groups, and a line for each run that was left out."""
+    folders: Sequence[RunFolder],
+    recordings: Sequence[Path],
+    out: Path,
+    trust: Sequence[str],
+    figure_format: FigureFormat,
+) -> Comparison:
     output = OutputFolder(out, COMPARISON)
     output.check()
     groups, unused = form_groups([read_run(folder) for folder in folders])
@@ -45,6 +87,8 @@ def compare(
     defined = [
         m for m in metrics if any(pd.notna(g.metrics.get(m, pd.Series())).any() for g in groups)
     ]
+    by_name = {panel.name: for_notebooks(panel.figure) for panel in figures}
+    pictures = {name: png(figure) for name, figure in by_name.items()}
     page = render(
         "comparison.html.j2",
         title="Comparison",
@@ -57,16 +101,17 @@ def compare(
         n_drawn=len(drawn),
         notes=[] if any(panel.name == "similarity" for panel in figures) else notes,
         panels=figures,
-        pictures={panel.name: png(panel.figure) for panel in figures},
+        pictures=pictures,
     )
+    tables = {"comparison": _table(groups, metrics), "similarity": alike.reset_index(names="layer")}
     output.write(
         {
-            "comparison.csv": csv(_table(groups, metrics)),
-            "similarity.csv": csv(alike.reset_index(names="layer")),
+            **{f"{name}.csv": csv(table) for name, table in tables.items()},
+            **figure_files(by_name, pictures, figure_format),
             "comparison.html": page,
         }
     )
-    return groups, left_out
+    return Comparison(tables, by_name, groups, left_out, out)
 
 
 def _table(groups: Sequence[Group], metrics: list[str]) -> pd.DataFrame:

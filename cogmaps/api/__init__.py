@@ -1,0 +1,1 @@
+"""The Python interface. Its public names are imported from `cogmaps` itself."""
