@@ -3,14 +3,15 @@
 from argparse import Namespace
 
 from cogmaps.api.comparing import compare
-from cogmaps.reporting.claims import headlines, show
+from cogmaps.reporting.claims import show
+from cogmaps.reporting.comparing.runs import leading_metrics
 
 
 def run(options: Namespace) -> int:
     comparison = compare(*options.folders, out=options.out, trust=options.trust)
     for group in comparison.groups:
         means = group.intervals["mean"].dropna()
-        names = headlines(list(means.index), group.runs[0].claimed)
+        names = leading_metrics(group.runs, means.index)
         shown = ", ".join(f"{name} {show(means[name])}" for name in names)
         print(f"group {group.label} (n = {len(group.runs)})  {shown}")
         for reason in group.unlike.values():

@@ -1,6 +1,5 @@
 """`cogmaps reproduce`: each claim over several seeds, judged by the median."""
 
-import json
 import subprocess
 import sys
 import time
@@ -89,9 +88,13 @@ def _train(name: str, seed: int, folder: RunFolder) -> dict[str, Any]:
         raise UserError(f"{name} failed at seed {seed}: {last}")
     seconds, record = round(time.monotonic() - began), folder.read_record()
     print(f"{name} seed {seed} took {seconds} s", file=sys.stderr)
+    from cogmaps.reporting.comparing.runs import leading_metrics, read_run  # it imports torch
+
+    run = read_run(folder)
     return {
         "seed": seed,
         "seconds": seconds,
         "record": record,
-        "metrics": json.loads((folder.eval_dir / "metrics.json").read_bytes()),
+        "metrics": run.metrics,
+        "headlines": leading_metrics([run], run.metrics),
     }

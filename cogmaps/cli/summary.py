@@ -2,26 +2,32 @@
 
 from typing import TYPE_CHECKING
 
-from cogmaps.reporting.claims import HEADLINES, show
+from cogmaps.evaluation.metrics import controls_by_metric, headlines
+from cogmaps.reporting.claims import show
 
 if TYPE_CHECKING:
     from cogmaps.evaluation.outputs import Evaluation
 
-N_SHOWN = 12  # metrics, of a run that has no claim, headline or cells
+N_SHOWN = 12  # headlines, at most
 
 
 def print_summary(evaluation: "Evaluation | None") -> None:
     if evaluation is None:
         return
+    metrics, meanings = evaluation.metrics, evaluation.meanings
     judged = {verdict.metric: verdict for verdict in evaluation.verdicts}
-    headlines = [name for name in evaluation.metrics if name in HEADLINES]
-    if not judged and not headlines and evaluation.cells.empty:
-        headlines = [name for name in evaluation.metrics if name != "step"][:N_SHOWN]
-    width = max([31, *map(len, [*judged, *headlines])])
-    for name in dict.fromkeys([*judged, *headlines]):
-        claim = f"  {judged[name].condition:<8} {judged[name].word}" if name in judged else ""
-        print(f"{name:<{width}} {show(evaluation.metrics.get(name)):>10}{claim}")
-    if not judged and not headlines and "type" in evaluation.cells:
+    defined = [name for name, value in metrics.items() if value is not None]
+    names = list(dict.fromkeys([*judged, *headlines(meanings, defined)[:N_SHOWN]]))
+    width, controls = max([31, *map(len, names)]), controls_by_metric(meanings)
+    for name in names:
+        if name in judged:
+            remark = f"  {judged[name].condition:<8} {judged[name].word}"
+            remark += " (a control)" if name in meanings and meanings[name].control else ""
+        else:
+            beside = [f"{k} {show(metrics[x])}" for k, x in controls.get(name, {}).items()]
+            remark = f"  controls: {', '.join(beside)}" if beside else ""
+        print(f"{name:<{width}} {show(metrics.get(name)):>10}{remark}")
+    if not judged and "type" in evaluation.cells and evaluation.cells["layer"].nunique() == 1:
         for kind, count in evaluation.cells["type"].value_counts().items():
             print(f"{kind!s:<32}{count:>10}")
     for note in evaluation.notes:

@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.cell_types import TYPES
 from analysis.plots.comparison_figures import emergence
 from cogmaps.errors import UserError
-from cogmaps.evaluation.probe import build_probes
-from cogmaps.evaluation.probes.accuracy import KINDS
+from cogmaps.evaluation.metrics import Meaning, headlines
+from cogmaps.evaluation.probe import build_probes, meanings_of, numbers
 from cogmaps.evaluation.runner import measure
 from cogmaps.reporting.pages import csv, drawn
 from cogmaps.store.loading import Run, at_step
@@ -20,28 +20,30 @@ def evaluate_checkpoints(run: Run, out: Path) -> pd.DataFrame:
     if len(steps) == 1:
         raise UserError(f"{run.folder.path} kept one checkpoint. Train with trainer.keep_every=N")
     probes, rows = build_probes(run.config.probe), []
+    meanings: dict[str, Meaning] = {}
     for step in steps:
         print(f"update {step} of {run.step}", flush=True)
         earlier, row = at_step(run, step), {"step": float(step)}
         for name, probe in probes.items():
             findings = measure(name, probe, earlier.model, earlier)
-            row |= findings.metrics | findings.baselines
+            row |= numbers(findings)
+            meanings |= meanings_of(name, probe, findings)
         rows.append(row)
     table = pd.DataFrame(rows).astype({"step": int})
     files: dict[str, bytes | str] = {"checkpoints.csv": csv(table)}
 
     curves = table.set_index("step").dropna(axis=1, how="all")
-    names = {"accuracy": {f"{kind}_accuracy": words for kind, words in KINDS.items()}}
-    names["error over standing still's"] = {"relative_error": "position error"}
-    names["task"] = {
-        k: k.replace("_", " ") for k in ("accuracy", "slot_decoding", "position_decoding")
+    types = {
+        f"share of {layer}'s units": {f"{layer}/{k}_fraction": k.replace("_", " ") for k in TYPES}
+        for layer in dict.fromkeys(name.partition("/")[0] for name in curves.columns)
     }
-    for layer in dict.fromkeys(name.partition("/")[0] for name in curves.columns):
-        kinds = {f"{layer}/{kind}_fraction": kind.replace("_", " ") for kind in TYPES}
-        names[f"share of {layer}'s units"] = kinds
+    by_unit: dict[str, dict[str, str]] = {}
+    for name in headlines(meanings, curves.columns):
+        if not any(name in columns for columns in types.values()):
+            by_unit.setdefault(meanings[name].unit or name, {})[name] = name.replace("_", " ")
     panels = {
         what: curves[found].rename(columns=columns)
-        for what, columns in names.items()
+        for what, columns in (by_unit | types).items()
         if (found := [name for name in columns if name in curves])
     }
     if panels:

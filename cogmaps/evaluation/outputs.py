@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 
 from cogmaps.config.settings import Bound, FigureFormat, FigureSettings, validate
 from cogmaps.errors import UserError, plain_errors
+from cogmaps.evaluation.metrics import DEFINITIONS
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.files import json_text
 from cogmaps.reporting.claims import judge
@@ -26,7 +28,9 @@ class Results:
 
     Attributes:
         metrics: Each metric by its name, such as `"g/grid_fraction"`. It is None where it is
-            undefined. The report gives each one's definition and unit.
+            undefined.
+        meanings: For each of those names, its `definition` and `unit`, and its `control` if it is
+            a control's number.
         verdicts: How the metrics stand against an experiment's bounds, if there are any.
         cells: A data frame with a row for each unit, holding its scores and its type.
         tables: Every table as a data frame, by the name of its CSV file.
@@ -56,7 +60,7 @@ class Results:
         )
         self.tables = {"cells": self.cells} | {k: t for f in found for k, t in f.tables.items()}
         self.figures: dict[str, Figure] = {p.name: for_notebooks(p.figure) for p in panels}
-        self.notes = preface.notes
+        self.notes, self.meanings = preface.notes, preface.meanings
         self.path: Path | None = None
         self._maps = {layer: stack for f in found for layer, stack in f.maps.items()}
         self._files = {name: x for f in found for name, x in f.files.items()} | dict(also or {})
@@ -105,6 +109,7 @@ class Results:
                 **{f"{name}.csv": csv(table) for name, table in self._tables.items()},
                 "maps.npz": archive.getvalue(),
                 "metrics.json": json_text(self.metrics),
+                DEFINITIONS: json_text({name: asdict(x) for name, x in self.meanings.items()}),
                 "report.html": page,
             }
         )

@@ -1,27 +1,33 @@
 """What a probe is, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from hydra.utils import get_class
 from matplotlib.figure import Figure
 
 from analysis.plots.figures import grouped_bars
+from cogmaps.config import catalogue
 from cogmaps.config.building import build
 from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
+from cogmaps.evaluation.metrics import UNTRAINED, Control, Glossary, Meaning, Metric
 from cogmaps.evaluation.protocols import Protocol, Recording
 from cogmaps.modeling import Model
 from envs.base import World
+
+Names = Mapping[str, Collection[str]]
+N_UNDECLARED = 3  # metrics that count as headlines, of a probe that declares none
 
 
 @dataclass
 class Findings:
     metrics: dict[str, float]  # NaN where undefined; a layer's are named LAYER/metric
-    baselines: dict[str, float] = field(default_factory=dict)  # CONTROL/metric, model-free
+    baselines: dict[str, float] = field(default_factory=dict)  # its controls, as CONTROL/metric
     units: pd.DataFrame | None = None  # columns for cells.csv, beside `layer` and `unit`
     maps: dict[str, np.ndarray] = field(default_factory=dict)  # layer -> (unit, y, x)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # saved as NAME.csv
@@ -61,7 +67,11 @@ def shares_panel(name: str, title: str, caption: str, own: Findings, untrained: 
 
 
 class Probe(ABC):
-    """Run twice on the same walks: on the trained model, and on the same model untrained."""
+    """Run twice on the same walks: on the trained model, and on the same model untrained.
+
+    A probe may declare its `metrics`, and a line on each of its `controls`. The report then
+    defines them, and a misspelt name is refused without running the model.
+    """
 
     protocol: Protocol
     config: RunConfig  # of the run, given before the protocol is called
@@ -70,6 +80,16 @@ class Probe(ABC):
     model_class: ClassVar[type] = Model
     writes: ClassVar[tuple[str, ...]] = ()  # its tables and files, so that a clash is seen early
     has_untrained_control = True  # not where training itself is the experiment
+    metrics: ClassVar[tuple[Metric, ...]] = ()
+    controls: ClassVar[tuple[Control, ...]] = ()
+
+    @classmethod
+    def glossary(cls) -> Glossary:
+        return Glossary(cls.metrics, cls.controls, cls.has_untrained_control)
+
+    def names(self, model: Any, world: Any) -> Names:
+        """What the words in braces in its metrics' names stand for, if that is known beforehand."""
+        return {"layer": model.layer_meanings}
 
     def check(self, world: Any) -> None:  # noqa: B027 (most settings suit any world)
         """Refuse, before training, settings that this world cannot meet."""
@@ -92,6 +112,29 @@ def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe]:
         name: build(f"probe.{name}", node, Probe)  # type: ignore[type-abstract]
         for name, node in nodes.items()
     }
+
+
+def shipped_probe(target: str) -> type[Probe] | None:
+    """Any other class is not imported, since that would run a stranger's code."""
+    return get_class(target) if target in catalogue.known_targets("probe") else None
+
+
+def numbers(own: Findings, untrained: Findings | None = None) -> dict[str, float]:
+    """A probe's metrics and controls, under their names in metrics.json."""
+    before = untrained.metrics if untrained else {}
+    return (
+        own.metrics | own.baselines | {f"{UNTRAINED.name}/{name}": x for name, x in before.items()}
+    )
+
+
+def meanings_of(
+    name: str, probe: Probe, own: Findings, untrained: Findings | None = None
+) -> dict[str, Meaning]:
+    """What each of those numbers is. Only those among `own.metrics` are the model's."""
+    glossary = probe.glossary()
+    found = {k: glossary.meaning(name, k, k not in own.metrics) for k in numbers(own, untrained)}
+    leading = () if glossary.metrics else list(own.metrics)[:N_UNDECLARED]
+    return found | {k: replace(found[k], headline=True) for k in leading}
 
 
 def files_of(probes: Mapping[str, Probe]) -> list[str]:

@@ -1,15 +1,24 @@
 """Running every probe on a model and on its untrained twin."""
 
+import re
 import zlib
 from pathlib import Path
-from typing import Any
 
 from analysis.plots.figures import training_curves
 from cogmaps.config import catalogue
 from cogmaps.config.building import build_model
 from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.metrics import Meaning, Meanings
 from cogmaps.evaluation.outputs import Evaluation
-from cogmaps.evaluation.probe import Findings, Panel, Probe, build_probes, skipped_probes
+from cogmaps.evaluation.probe import (
+    Findings,
+    Panel,
+    Probe,
+    build_probes,
+    meanings_of,
+    numbers,
+    skipped_probes,
+)
 from cogmaps.modeling import ArenaModel, Model
 from cogmaps.reporting.report import Preface
 from cogmaps.reporting.tracking import Tracker
@@ -22,22 +31,37 @@ from envs.arenas.world import ArenaWorld
 
 
 def check_metrics(run: Run, names: set[str]) -> None:
-    """Refuse a misspelt metric before training. Only the probes know their metrics,
-    so a name that no shipped experiment uses costs one pass of the untrained model."""
+    """Refuse a misspelt metric before training, by what the probes declare.
+
+    A probe is run on the untrained model only if its declarations cannot settle a name: it has
+    none of its own, or the name has a layer or the like that is not known beforehand.
+    """
+    # A shipped experiment may be run with fewer probes, and its other bounds are then unmeasured.
     shipped = {m for e in catalogue.options("experiment").values() for m in e.content["expect"]}
-    if unusual := sorted(names - shipped):
-        known: set[str] = set()
-        for name, probe in build_probes(run.config.probe).items():
+    if not (names := names - shipped):
+        return
+    probes, known = build_probes(run.config.probe), declared_names(run)
+    for name, probe in probes.items():
+        declares = "metrics" in vars(type(probe))  # a subclass may add to what it inherits
+        if any(not declares or probe.glossary().find(name, x) for x in _outside(names, known)):
             findings = measure(name, probe, run.model, run)
-            known |= _named(findings, findings).keys()
-        for metric in unusual:
-            if metric not in known and "/module" not in metric:  # only training grows modules
-                raise UserError(f"there is no metric called {metric}. {suggest(metric, known)}")
+            known |= numbers(findings, findings).keys()
+    for metric in _outside(names, known):
+        raise UserError(f"there is no metric called {metric}. {suggest(metric, known)}")
 
 
-def _named(own: Findings, control: Findings | None) -> dict[str, float]:
-    before = control.metrics if control else {}
-    return own.metrics | own.baselines | {f"untrained/{name}": x for name, x in before.items()}
+def declared_names(run: Run) -> set[str]:
+    """The metrics and controls that the run's probes declare, for its model and its world."""
+    return {
+        name
+        for probe in build_probes(run.config.probe).values()
+        for name in probe.glossary().spellings(probe.names(run.model, run.world))
+    }
+
+
+def _outside(names: set[str], known: set[str]) -> list[str]:
+    """Only training grows grid modules, so a module of any number may come to be."""
+    return sorted(x for x in names - known if re.sub(r"/module\d+", "/module{n}", x) not in known)
 
 
 def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
@@ -45,11 +69,13 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     untrained.schedule(max(run.step - 1, 0))  # or a memory that ramps up would be switched off
     values: dict[str, float] = {"step": run.step}
     found: dict[str, Findings] = {}
+    meanings: dict[str, Meaning] = {}
     panels: list[Panel] = []
     for name, probe in build_probes(run.config.probe).items():
         own = measure(name, probe, run.model, run)
         control = measure(name, probe, untrained, run) if probe.has_untrained_control else None
-        values |= _named(own, control)
+        values |= numbers(own, control)
+        meanings |= meanings_of(name, probe, own, control)
         found[name] = own
         panels += probe.draw(own, control)
     curves = read_curves(run.folder.curves_file).set_index("step").loc[: run.step]
@@ -57,7 +83,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
         caption = "Each point is one training batch."
         panels.append(Panel("training", "Training", caption, training_curves(curves)))
 
-    preface = _preface(run, skipped_probes(found))
+    preface = _preface(run, skipped_probes(found), meanings)
     expect, kind = run.config.expect, run.config.figures.format
     evaluation = Evaluation(values, [*found.values()], panels, preface, expect, kind)
     evaluation.report(out)
@@ -83,20 +109,16 @@ def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
         return probe.measure(recording)
 
 
-def _preface(run: Run, notes: list[str]) -> Preface:
+def _preface(run: Run, notes: list[str], meanings: Meanings) -> Preface:
     config, record, world = run.config, run.folder.read_record(), run.world
     name = run.folder.path.resolve().name
     n_parameters = sum(parameter.numel() for parameter in run.model.parameters())
     where = "new worlds" if run.model.learns == "across_worlds" else "new walks"
 
-    def described(node: dict[str, Any]) -> str:
-        settings = ", ".join(f"{key}={value}" for key, value in node.items() if key != "_target_")
-        return f"{node['_target_'].rpartition('.')[2]}: {settings}"
-
     facts = {
         "Run": f"{name}, seed {config.seed}",
-        "Model": f"{described(config.model)} ({n_parameters:,} parameters)",
-        "World": f"{described(config.world)} ({world.describe()})",
+        "Model": f"{type(run.model).__name__}, with {n_parameters:,} parameters",
+        "World": f"{type(world).__name__}: {world.describe()}",
         **world.facts(),
         "Training": f"{run.step:,} of {config.trainer.max_steps:,} updates, "
         f"{config.data.batch_size} {run.model.batch_words}, {record.get('wall_time', 0):.0f} s on "
@@ -105,5 +127,8 @@ def _preface(run: Run, notes: list[str]) -> Preface:
         or f"Frozen weights, {where}. The untrained control is the same model with its "
         "initial weights and the trained one's scheduled rates, on the same walks.",
     }
-    title = config.experiment.name or name
-    return Preface(title, facts, record, dump_config(config), "trained", notes, config.experiment)
+    title, text = config.experiment.name or name, dump_config(config)
+    layers = run.model.layer_meanings
+    return Preface(
+        title, facts, record, text, "trained", notes, config.experiment, meanings, layers
+    )

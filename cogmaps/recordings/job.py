@@ -11,12 +11,15 @@ from cogmaps.evaluation.probe import (
     SessionProbe,
     build_probes,
     files_of,
+    meanings_of,
+    numbers,
     skipped_probes,
 )
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.files import named_files
 from cogmaps.recordings.account import describe
-from cogmaps.recordings.sessions import LAYER, Counts, load_recording
+from cogmaps.recordings.counts import count_meanings
+from cogmaps.recordings.sessions import LAYER, LAYER_MEANINGS, Counts, load_recording
 from cogmaps.recordings.settings import RecordingConfig
 from cogmaps.reporting.report import Preface
 from cogmaps.store.ownership import EVALUATION, OutputFolder
@@ -58,14 +61,16 @@ def score(
 ) -> R:
     """Every probe on the recording, with no model to serve as a control."""
     recording.seed = config.seed
-    values, found = dict(counts), {}
+    values, found, meanings = dict(counts), {}, count_meanings(counts)
     panels: list[Panel] = []
     for name, probe in probes.items():
         own = found[name] = probe.measure(recording)
-        values |= own.metrics | own.baselines
+        values |= numbers(own)
+        meanings |= meanings_of(name, probe, own)
         panels += probe.draw(own, None)
 
-    text = dump_config(config)
-    preface = Preface(title, facts, provenance(), text, "recorded", notes + skipped_probes(found))
+    text, notes = dump_config(config), notes + skipped_probes(found)
+    layers = {name: x for name, x in LAYER_MEANINGS.items() if name in recording.sessions[0]}
+    preface = Preface(title, facts, provenance(), text, "recorded", notes, None, meanings, layers)
     also = {"recording.yaml": text}
     return kind(values, [*found.values()], panels, preface, {}, config.figures.format, also)

@@ -25,6 +25,7 @@ from cogmaps.recordings.reading import (
 from cogmaps.recordings.settings import PositionSettings, RecordingSettings
 
 LAYER = "neurons"
+LAYER_MEANINGS = {LAYER: "The units that were recorded from the animal."}
 MIN_SAMPLES = 100
 REFRACTORY = 0.002  # seconds
 

@@ -5,12 +5,12 @@ import statistics
 from pathlib import Path
 from typing import Any
 
+from cogmaps.config import catalogue
 from cogmaps.files import write_json
 from cogmaps.store.provenance import processor
 from cogmaps.store.run_folder import find_runs
 
 NAME = "benchmark"
-AGENTS = ("node_agent", "edge_agent")
 INTRODUCTION = """
 ## benchmark
 
@@ -48,7 +48,7 @@ def render(docs: Path) -> list[str]:
     for world, rows in result["worlds"].items():
         steps = list(next(iter(rows.values())))
         lines += [f"| `{world}` | {' | '.join(steps)} |", "| --- " * (1 + len(steps)) + "|"]
-        for name in sorted(rows, key=AGENTS.__contains__):
+        for name in sorted(rows, key=lambda name: name not in catalogue.options("model")):
             medians = (f"{statistics.median(rows[name][n]):.2f}" for n in steps)
             lines.append(f"| `{name}` | {' | '.join(medians)} |")
         lines.append("")

@@ -1,26 +1,12 @@
 """Judging metrics against an experiment's bounds."""
 
 import statistics
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cogmaps.config.settings import Bound
 
 Metrics = Mapping[str, float | None]
-HEADLINES = (
-    "zero_shot_accuracy",
-    "early_zero_shot_accuracy",
-    "loop_closure_accuracy",
-    "position_error",
-    "bits_per_step",
-    "states_used",
-    "graph_recovered",
-    "accuracy",
-    "slot_decoding",
-    "reward_accuracy",
-    "accuracy_after_100",
-    "g/grid_fraction",
-)
 
 
 @dataclass(frozen=True)
@@ -61,12 +47,6 @@ def judge(expect: Mapping[str, Bound], runs: Sequence[Metrics]) -> list[Verdict]
         Verdict(metric, bound, tuple(run.get(metric) for run in runs), metric in runs[0])
         for metric, bound in expect.items()
     ]
-
-
-def headlines(defined: Collection[str], claimed: Iterable[str]) -> list[str]:
-    """The usual ones, or else the first few that the runs' experiments bound."""
-    usual = [name for name in HEADLINES if name in defined]
-    return usual or [name for name in dict.fromkeys(claimed) if name in defined][:3]
 
 
 def show(value: float | None) -> str:

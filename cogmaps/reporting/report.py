@@ -1,28 +1,26 @@
 """The report: one HTML file that needs no network."""
 
 import io
+import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 from matplotlib.image import imsave
 
 from analysis.plots.figures import mosaic, thumbnails
+from cogmaps.config.overrides import flatten
 from cogmaps.config.settings import ExperimentSettings
+from cogmaps.evaluation.metrics import Meanings, controls_by_metric
 from cogmaps.evaluation.probe import Panel
 from cogmaps.reporting.claims import Metrics, Verdict
 from cogmaps.reporting.pages import render
 
-CONTROLS = (
-    *("untrained", "shuffled", "node_agent", "edge_agent", "standing_still", "best_readout"),
-    *("random", "one_clone", "old_emissions", "actions_alone", "retracing"),
-    *("last_symbol", "commonest", "rotated", "clock", "split_half", "ideal", "place_agent"),
-    *("both_ways", "no_walls", "habit", "exact_habit", "stale", "real_waves"),
-    *("observations", "no_cue", "unsensed", "unstored", "open_trained"),
-)
+SUBJECTS = ("model", "world", "recording")  # the sections of the config that are shown first
 THUMBNAIL = 44  # pixels on the longer side, in the cell table
 
 
@@ -37,6 +35,17 @@ class Preface:
     subject: str  # the heading of its own metrics
     notes: Sequence[str]  # what a reader must know before any number
     experiment: ExperimentSettings | None = None  # an animal makes no claims
+    meanings: Meanings = field(default_factory=dict)  # of each metric and control
+    layers: Mapping[str, str] = field(default_factory=dict)  # what each stands for in the brain
+
+
+@dataclass
+class _Table:
+    """The numbers of one probe."""
+
+    controls: dict[str, str] = field(default_factory=dict)  # a line on each
+    rows: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # by definition and unit
+    has_p: bool = False
 
 
 def render_report(
@@ -54,10 +63,7 @@ def render_report(
         for panel in panels
         if verdict.metric.removeprefix("untrained/") in panel.shows
     }
-    # Cell types that cannot be tested in this world would only fill the page.
-    shown = [
-        m for m, v in metrics.items() if m != "step" and (v is not None or "_fraction" not in m)
-    ]
+    settings = _settings(preface.config_text)
     rows, cells = cells.groupby("layer").cumcount().tolist(), cells.dropna(axis=1, how="all")
     return render(
         "report.html.j2",
@@ -69,12 +75,45 @@ def render_report(
         other_panels=[panel for panel in panels if panel not in evidence.values()],
         pictures=pictures,
         metrics=metrics,
-        own_metrics=[m for m in shown if m.split("/")[0] not in CONTROLS and not m.endswith("_p")],
-        controls=[c for c in CONTROLS if any(m.startswith(f"{c}/") for m in metrics)],
+        own={name for name, meaning in preface.meanings.items() if not meaning.control},
+        tables=_tables(metrics, preface.meanings),
+        controls=controls_by_metric(preface.meanings),
+        subjects={name: settings[name] for name in SUBJECTS if name in settings},
+        other_settings={name: x for name, x in settings.items() if name not in SUBJECTS},
         columns=list(cells.columns),
         rows=zip(rows, cells.to_dict("records"), strict=True),
         sprites={layer: _sprite(i, stack) for i, (layer, stack) in enumerate(maps.items())},
     )
+
+
+def _tables(metrics: Metrics, meanings: Meanings) -> dict[str, _Table]:
+    """By probe. A row holds a metric, its p-value and its controls."""
+    tables: dict[str, _Table] = {}
+    for name, meaning in meanings.items():
+        is_p = meaning.metric.endswith("_p") and meaning.metric.removesuffix("_p") in metrics
+        # Cell types that cannot be tested in this world would only fill the page.
+        if is_p or (metrics[name] is None and name.endswith("_fraction")):
+            continue
+        table = tables.setdefault(meaning.probe, _Table())
+        table.has_p |= f"{name}_p" in metrics
+        rows = table.rows.setdefault((meaning.definition, meaning.unit), [])
+        if meaning.metric not in rows:
+            rows.append(meaning.metric)
+        if meaning.control:
+            table.controls[meaning.control] = meaning.control_definition
+    return tables
+
+
+def _settings(config_text: str) -> dict[str, dict[str, str]]:
+    """By section, each setting that has a value, as it would be typed on the command line."""
+    sections: dict[str, dict[str, str]] = {}
+    for key, value in flatten(yaml.safe_load(config_text) or {}).items():
+        if value not in (None, {}) and not key.startswith(("expect.", "experiment.")):
+            section = sections.setdefault(key.partition(".")[0] if "." in key else "general", {})
+            section[key] = (
+                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            )
+    return sections
 
 
 def _sprite(index: int, maps: np.ndarray) -> dict[str, Any]:

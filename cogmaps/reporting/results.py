@@ -9,7 +9,7 @@ from cogmaps.config import catalogue
 from cogmaps.config.settings import Bound
 from cogmaps.files import write_atomically, write_json
 from cogmaps.reporting import benchmark
-from cogmaps.reporting.claims import HEADLINES, Verdict, judge, show
+from cogmaps.reporting.claims import Verdict, judge, show
 from cogmaps.store.ownership import refusal, starts_with
 from cogmaps.store.provenance import processor
 
@@ -20,22 +20,10 @@ Made by `cogmaps reproduce NAME --record docs` from the files in `results/`. Do 
 
 A claim is judged on the median over its seeds. Every figure comes from frozen weights, in new
 worlds or on new walks; `untrained/` is the same model with its initial weights, on the same
-walks. The metrics are defined in [Evaluation](guide/evaluation.md) and the pages that it names.
+walks. The metrics are defined in the [reference](reference/metrics.md).
 Time and memory are those of one whole command, training
 and evaluation together, at the slowest and the largest seed.
 """
-FAMILIES = {  # by the start of a model's target, in the order of the table
-    "tem": "TEM",
-    "rnn_pathint": "Path integrators",
-    "cscg": "CSCG",
-    "slot_wm": "Slots",
-    "pred_ae": "Conditioning",
-    "classic.predictive": "Predictive maps",
-    "classic.navigation": "Navigation",
-    "classic.circuits": "Circuits",
-    "classic.memory": "Memories",
-    "": "Other",
-}
 
 
 def check_replaceable(docs: Path, names: Sequence[str]) -> None:
@@ -49,7 +37,7 @@ def check_replaceable(docs: Path, names: Sequence[str]) -> None:
 
 def record(docs: Path, name: str, runs: Sequence[dict[str, Any]], jobs: int) -> None:
     about = runs[0]["record"]
-    kept = [*HEADLINES, *catalogue.options("experiment")[name].content["expect"]]
+    kept = [*runs[0]["headlines"], *catalogue.options("experiment")[name].content["expect"]]
     result = {
         "commit": about["git_commit"],
         "hardware": processor() if about["device"] == "cpu" else about["device"],
@@ -72,8 +60,8 @@ def render(docs: Path) -> str:
     """Stored figures against today's bounds."""
     sections, summary = [], []
     experiments = catalogue.options("experiment")
-    for name in sorted(experiments, key=lambda name: list(FAMILIES.values()).index(_family(name))):
-        entry, family = experiments[name], _family(name)
+    for name, entry in sorted(experiments.items(), key=lambda item: item[1].family or ""):
+        family = f"`{entry.family}`"
         file = docs / "results" / f"{name}.json"
         if not file.exists():
             summary.append(_row(family, f"`{name}`", "not run", "", ""))
@@ -101,15 +89,6 @@ def render(docs: Path) -> str:
         ]
     head = [_row("Family", "Experiment", "Verdict", "Time", "Memory"), _row(*["---"] * 5)]
     return "\n".join([INTRODUCTION, *head, *summary, *benchmark.render(docs), *sections]) + "\n"
-
-
-def _family(experiment: str) -> str:
-    defaults = catalogue.options("experiment")[experiment].content["defaults"]
-    model = next(own["override /model"] for own in defaults if "override /model" in own)
-    while "_target_" not in (recipe := catalogue.options("model")[model].content).get("model", ()):
-        model = recipe["defaults"][0]  # the one that it builds on
-    target = recipe["model"]["_target_"]
-    return next(name for start, name in FAMILIES.items() if target.startswith(start))
 
 
 def _row(*cells: str) -> str:

@@ -33,7 +33,7 @@ class Kind(NamedTuple):
 
 EVALUATION = Kind(
     "evaluation",
-    ("cells.csv", "maps.npz", "metrics.json", "report.html"),
+    ("cells.csv", "maps.npz", "metrics.json", "definitions.json", "report.html"),
     {".written": b"", "metrics.json": rb'(?s)\{\s+"step": \d+,.*"untrained/'},
 )
 CHECKPOINTS = Kind(

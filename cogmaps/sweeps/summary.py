@@ -5,8 +5,8 @@ from rich.console import Console
 from rich.table import Table
 
 from analysis.plots.comparison_figures import against_settings, scatter
-from cogmaps.reporting.claims import headlines, show
-from cogmaps.reporting.comparing.runs import read_run, what_differs
+from cogmaps.reporting.claims import show
+from cogmaps.reporting.comparing.runs import leading_metrics, read_run, what_differs
 from cogmaps.reporting.pages import csv, png
 from cogmaps.store.ownership import SUMMARY, OutputFolder
 from cogmaps.store.run_folder import find_runs
@@ -31,7 +31,7 @@ def summarise(sweep: Sweep) -> bool:
     errors = pd.Series([run.error for run in runs], name="error", dtype=object)
     table = pd.concat([about, settings, errors, metrics], axis=1)
     known = metrics.dropna(axis=1, how="all")
-    usual = headlines(list(known.columns), (name for run in runs for name in run.claimed))
+    usual = leading_metrics(runs, known.columns)
     shown = [m for m in dict.fromkeys([*sweep.wanted, *usual]) if m in known][:3] or ["final_loss"]
     if sweep.objective and sweep.objective.metric in table:
         ascending = sweep.objective.direction == "minimize"

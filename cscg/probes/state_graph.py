@@ -14,6 +14,7 @@ from pydantic import PositiveInt
 from analysis.plots import graph_figures
 from analysis.population.state_graphs import LabelledGraph, most_often, same_graph
 from analysis.spatial.rate_maps import Floats, Ints
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording
 from cogmaps.recordings.sequences import Sequences
@@ -42,6 +43,40 @@ class StateGraph(Probe):
     writes = ("states.csv", "graph.graphml")
     world_kinds = ("graph", "sequences")
     model_class = CSCG
+    metrics = (
+        Metric(
+            "bits_per_step",
+            "bits",
+            "The mean surprise at each symbol of a new walk or of held-out rows, given the past "
+            "and the actions. Lower is better.",
+            controls=("one_clone",),
+            headline=True,
+        ),
+        Metric(
+            "states_used",
+            "states",
+            "The hidden states that have an edge in the learned graph.",
+            controls=("one_clone",),
+            headline=True,
+        ),
+        Metric(
+            "graph_recovered",
+            "1 or 0",
+            "Whether the learned graph is the world's own, with the same symbols and actions.",
+            controls=("one_clone",),
+            headline=True,
+        ),
+        Metric(
+            "plan_optimality",
+            "share of plans",
+            "Plans between two nodes, made in the learned graph, that are a shortest path in the "
+            "world.",
+            controls=("one_clone",),
+        ),
+    )
+    controls = (
+        Control("one_clone", "A model with one state for each symbol, fitted to the same steps."),
+    )
 
     def __init__(self, length: Length = 10_000, n_pairs: PositiveInt = 2_500) -> None:
         self.length, self.n_pairs, self.protocol = length, n_pairs, self._with_control

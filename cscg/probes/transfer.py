@@ -7,6 +7,7 @@ import torch
 from pydantic import PositiveInt
 
 from analysis.plots import figures
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording
 from cscg.model import CSCG
@@ -22,6 +23,27 @@ class Transfer(Probe):
     decoded state to the first. A walk that ends where it began is left out."""
 
     model_class = CSCG
+    metrics = (
+        Metric(
+            "transfer_optimality",
+            "share of plans",
+            "Plans that are a shortest way back to the start, after a short walk in a room with "
+            "the same layout and new symbols.",
+            controls=("old_emissions", "actions_alone", "one_clone", "retracing"),
+            headline=True,
+        ),
+        Metric(
+            "transfer_share_seen",
+            "share of places",
+            "The mean share of the room's nodes that such a walk visited.",
+        ),
+    )
+    controls = (
+        Control("old_emissions", "The symbols are taken to mean what they did in the old room."),
+        Control("actions_alone", "The symbols are ignored."),
+        Control("one_clone", "A model with one state for each symbol, fitted to the same steps."),
+        Control("retracing", "The walk itself, taken backwards."),
+    )
 
     def __init__(self, n_walks: PositiveInt = 100, length: Length = 40) -> None:
         self.n_walks, self.length, self.protocol = n_walks, length, self._trials

@@ -10,7 +10,8 @@ from pydantic import Field, PositiveInt
 from analysis.behaviour.learning import effect_size
 from analysis.plots import learning_figures
 from analysis.stats.intervals import mean_interval
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.conditioning.protocol import Reading
 from envs.conditioning.world import Conditioning
@@ -38,11 +39,95 @@ class Learning(Probe):
     world_kinds = ("conditioning",)
     model_class = CorticoHippocampal
     has_untrained_control = False
+    metrics = (
+        Metric(
+            "{condition}/{effect}/verdict",
+            "1, 0 or -1",
+            "Whether the effect is present (1), absent (0) or reversed (-1). It needs a 95% "
+            "interval that excludes zero, and a Cohen's d of 0.5 or more in size.",
+            headline=True,
+        ),
+        Metric(
+            "{condition}/{effect}/d",
+            "Cohen's d",
+            "The difference between the effect's two readings, over their pooled standard "
+            "deviation.",
+        ),
+        Metric(
+            "{condition}/{effect}/higher",
+            "that of the reading",
+            "The mean over subjects of the reading that the effect should raise.",
+        ),
+        Metric(
+            "{condition}/{effect}/lower",
+            "that of the reading",
+            "The mean over subjects of the reading that it is compared with.",
+        ),
+        Metric(
+            "{condition}/{effect}/impaired",
+            "1, 0 or -1",
+            "Whether the effect is smaller (1) or larger (-1) than in intact subjects. It is "
+            "undefined if they lack it.",
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/accuracy",
+            "share correct",
+            "At the end of the phase, the trials with a cue on which the strongest response is to "
+            "the outcome that follows.",
+        ),
+        Metric(
+            "{group}/{phase}/accuracy",
+            "share correct",
+            "The best accuracy that the phase allows. Only the control has this name.",
+            controls=("optimum",),
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/share_of_optimum",
+            "ratio",
+            "The accuracy over the best that the phase allows.",
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/trials_to_criterion",
+            "trials",
+            "The mean number of trials with a cue before every response stays near its outcome. A "
+            "subject that never gets there counts as needing the whole phase.",
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/reached",
+            "share of subjects",
+            "Subjects that reach that criterion.",
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/slower_than_{other}",
+            "1, 0 or -1",
+            "Whether subjects need more (1) or fewer (-1) trials to criterion than in the other "
+            "condition, which is intact or lesion.",
+        ),
+        Metric(
+            "{condition}/{group}/{phase}/trials_over_{other}",
+            "ratio",
+            "The trials to criterion over those of the other condition. It is undefined unless "
+            "half of the subjects or more reach it in both.",
+        ),
+    )
+    controls = (
+        Control("optimum", "A subject that always picks the likeliest outcome of each stimulus."),
+    )
 
     def __init__(
         self, tolerance: Annotated[float, Field(gt=0, lt=0.5)] = 0.2, in_a_row: PositiveInt = 5
     ) -> None:
         self.protocol, self.tolerance, self.in_a_row = hand_in, tolerance, in_a_row
+
+    def names(self, model: CorticoHippocampal, world: Conditioning) -> Names:
+        protocol = world.protocol
+        return {
+            "condition": model.trial_logs(),
+            "effect": protocol.effects,
+            "group": protocol.groups,
+            "phase": [phase.name for phase in protocol.phases],
+            "other": ("intact", "lesion"),
+        }
 
     def measure(self, recording: Recording) -> Findings:
         world: Conditioning = recording.world

@@ -10,6 +10,7 @@ from analysis.plots import slot_figures
 from analysis.population import progress, slots
 from analysis.population.progress import N_BINS
 from analysis.spatial.rate_maps import Floats
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from envs.tasks.prefrontal import DelayLoop
@@ -24,6 +25,54 @@ class Progress(TaskProbe):
 
     writes = ("progress.csv",)
     world_class = DelayLoop
+    metrics = (
+        Metric(
+            "gap_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells the number of steps between the last item and the "
+            "next.",
+            controls=("shuffled",),
+        ),
+        Metric(
+            "lag_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells an earlier item together with the quarter of the way "
+            "to the next, as a mean over lags of one item or more.",
+            controls=("shuffled",),
+        ),
+        Metric(
+            "progress_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells the quarter of the way from the last item to the "
+            "next.",
+            controls=("shuffled", "clock"),
+            headline=True,
+        ),
+        Metric(
+            "progress_excess", "balanced accuracy", "Progress decoding less that from the clock."
+        ),
+        Metric(
+            "item_accuracy",
+            "share correct",
+            "Correct predictions of the items, without the blank steps between them.",
+        ),
+        Metric(
+            "{layer}/progress_cell_fraction",
+            "share of units",
+            "Progress cells: units of whose variance progress explains over a quarter, and more "
+            "than elapsed time does.",
+        ),
+        Metric(
+            "{layer}/lag_cell_fraction",
+            "share of units",
+            "Lag cells: units that fire for one item at a set lag, a whole item or more after it "
+            "was seen.",
+        ),
+    )
+    controls = (
+        Control("clock", "The same decoder given only the steps since the last item."),
+        Control("shuffled", "The same decoder with the labels dealt out at random."),
+    )
 
     def __init__(self, layer: str = "h", n_trials: TrialCount = 1_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))

@@ -9,6 +9,7 @@ from scipy.stats import ortho_group
 
 from analysis.plots import slot_figures
 from analysis.population import slots
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import Model
@@ -19,6 +20,33 @@ from slot_wm.probes.trials import TaskProbe, TrialCount, Trials, settled
 
 class Slots(TaskProbe):
     writes = ("decoding.csv",)
+    metrics = (
+        Metric(
+            "slot_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells the symbol in each memory slot, as a mean over all "
+            "slots but the one in view.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "position_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells the position in the task, counted from the start.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "past_decoding",
+            "balanced accuracy",
+            "How well a linear decoder tells the symbol seen some steps ago, as a mean over lags.",
+            controls=("shuffled",),
+        ),
+        Metric(
+            "position_excess", "balanced accuracy", "Position decoding less its shuffled control."
+        ),
+    )
+    controls = (Control("shuffled", "The same decoder with the labels dealt out at random."),)
 
     def __init__(self, layer: str = "h", n_trials: TrialCount = 300) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
@@ -78,6 +106,20 @@ class Algebra(TaskProbe):
     there. Each is walked on its own, and read at its last visit to one place."""
 
     world_class = Navigation
+    metrics = (
+        Metric(
+            "slot_algebra",
+            "index, 0 to 1",
+            "The error of predicting a state by adding the change that one symbol made in another "
+            "problem: 0 is exact, and 0.5 is no better than adding nothing.",
+            headline=True,
+        ),
+        Metric(
+            "slot_algebra_quadruples",
+            "quadruples",
+            "The sets of four problems over which that is averaged.",
+        ),
+    )
 
     def __init__(self, layer: str = "h", n_quadruples: TrialCount = 200) -> None:
         self.layer, self.n_quadruples, self.protocol = layer, n_quadruples, self._quadruples
@@ -123,6 +165,24 @@ class Algebra(TaskProbe):
 
 
 class Demixing(TaskProbe):
+    metrics = (
+        Metric(
+            "demixing",
+            "index, 0 to 1",
+            "It is 1 if each unit carries information about one slot alone, and 0 if each carries "
+            "as much about all.",
+            controls=("rotated",),
+            headline=True,
+        ),
+        Metric("demixing_excess", "index", "Demixing less that of the rotated activity."),
+    )
+    controls = (
+        Control(
+            "rotated",
+            "The same activity after a random rotation, which keeps the slots and mixes the units.",
+        ),
+    )
+
     def __init__(self, layer: str = "h", n_trials: TrialCount = 1_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 

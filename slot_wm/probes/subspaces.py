@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.plots import slot_figures
 from analysis.population import slots, subspaces
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from envs.tasks.prefrontal import Cue, Sequence
@@ -20,6 +21,34 @@ class Ranks(TaskProbe):
     the split-half control and the decoding."""
 
     world_class = Sequence
+    metrics = (
+        Metric(
+            "rank_angle",
+            "degrees",
+            "The smallest angle between the planes that hold the items at two different ranks of "
+            "a sequence.",
+            controls=("split_half", "random"),
+            headline=True,
+        ),
+        Metric(
+            "own_rank_decoding",
+            "balanced accuracy",
+            "How well a rank's plane tells the item at that rank, for the worst rank.",
+        ),
+        Metric(
+            "other_rank_decoding",
+            "balanced accuracy",
+            "How well a rank's plane tells the item at another rank, for the best such pair.",
+        ),
+    )
+    controls = (
+        Control(
+            "split_half",
+            "The angle between one rank's planes in two halves of the trials, for the least "
+            "reliable rank.",
+        ),
+        Control("random", "The mean angle between two random planes."),
+    )
 
     def __init__(self, layer: str = "h", n_trials: TrialCount = 2_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
@@ -72,6 +101,30 @@ class Planes(TaskProbe):
     """Before the cue: h after the second colour. After it: the prior p at the last step."""
 
     world_class = Cue
+    metrics = (
+        Metric(
+            "alignment_before_cue",
+            "cosine",
+            "How parallel the planes of the two remembered colours are before the cue: 0 is "
+            "orthogonal, and 1 is parallel.",
+            headline=True,
+        ),
+        Metric(
+            "cross_decoding_before_cue",
+            "share correct",
+            "Before the cue, how often the mean states of one cue's trials tell the cued colour "
+            "in the other cue's trials.",
+        ),
+        Metric(
+            "alignment_after_cue",
+            "cosine",
+            "How parallel the planes of the cued colour are after the cue, for the two cues.",
+            headline=True,
+        ),
+        Metric(
+            "cross_decoding_after_cue", "share correct", "The same cross-decoding after the cue."
+        ),
+    )
 
     def __init__(self, n_trials: TrialCount = 2_000) -> None:
         self.protocol = Trials(n_trials, ("h", "p"))

@@ -12,6 +12,7 @@ from pydantic import Field
 from analysis.accuracy import accuracy
 from analysis.plots import figures
 from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording, run_walks
 from cogmaps.modeling import Model
@@ -53,6 +54,19 @@ def settled(recording: Recording) -> np.ndarray:
 
 class Answers(TaskProbe):
     writes = ("answers.csv",)
+    metrics = (
+        Metric(
+            "accuracy",
+            "share correct",
+            "Correct answers on new problems, at the steps that the task scores.",
+            controls=("last_symbol", "commonest"),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control("last_symbol", "Always answering with the previous symbol."),
+        Control("commonest", "Always giving the commonest answer."),
+    )
 
     def __init__(self, n_trials: TrialCount = 1_000) -> None:
         self.protocol = Trials(n_trials)

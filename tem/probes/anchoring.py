@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 from analysis.plots import figures, path_figures
 from analysis.spatial.correlation import map_correlation
 from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Recording, graph_session, run_walks
 from cogmaps.modeling import Model, Silence
@@ -31,6 +32,23 @@ class Anchoring(Probe):
     not moved, and the symbols change around it."""
 
     world_class = GraphWorld
+    metrics = (
+        Metric(
+            "{layer}/return_correlation",
+            "correlation",
+            "The mean correlation between a unit's maps before and after the agent is put down at "
+            "a random node of a world that it knows.",
+            controls=("uncorrected", "new_world", "same_start"),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control("new_world", "The agent is put down in a world with other symbols."),
+        Control("same_start", "The agent is not moved, and the symbols change around it."),
+        Control(
+            "uncorrected", "The same model with the senses kept from correcting its position code."
+        ),
+    )
 
     def __init__(
         self, layer: str = "g", n_walks: PositiveInt = 8, visits_per_node: PositiveInt = 10

@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 from analysis.accuracy import accuracy
 from analysis.plots import figures
 from cogmaps.errors import UserError
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Length, Recording, run_walks
 from cogmaps.modeling import Model
@@ -23,6 +24,26 @@ class FloorAccuracy(Probe):
     of length, on which the symbol changes. So repeating the last symbol scores nothing."""
 
     world_kinds = ("arena",)
+    metrics = (
+        Metric(
+            "return_accuracy",
+            "share correct",
+            "Correct predictions of the floor's symbol within a quarter of a tile of the earlier "
+            "path, at steps where the symbol changes.",
+            controls=("ideal_agent", "uncorrected"),
+            headline=True,
+        ),
+        Metric("return_events", "steps", "The number of steps on which that is scored."),
+    )
+    controls = (
+        Control(
+            "ideal_agent",
+            "An agent that knows its true position, and recalls what it saw nearest to it.",
+        ),
+        Control(
+            "uncorrected", "The same model with the senses kept from correcting its position code."
+        ),
+    )
 
     def __init__(self, n_walks: PositiveInt = 25, length: Length = 500) -> None:
         self.protocol, self.n_walks, self.length = self._walk, n_walks, length

@@ -12,6 +12,7 @@ from pydantic import Field
 from analysis.plots import figures, population_figures
 from analysis.spatial.objects import KINDS, object_tuning
 from cogmaps.errors import UserError
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.protocols import Length, Recording, record
@@ -24,6 +25,25 @@ N_SHOWN = 3
 
 class ObjectCells(Probe):
     world_class = Objects
+    metrics = (
+        Metric(
+            "{layer}/object_vector_share",
+            "share of units",
+            "Object-vector cells: units with a field at one vector from three quarters of the "
+            "objects or more, in held-out worlds.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "{layer}/landmark_share",
+            "share of units",
+            "Landmark cells: units with a field at one vector from objects, but from fewer than "
+            "three quarters of them.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+    )
+    controls = (Control("shuffled", "Each world is given the objects' places of another."),)
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ from analysis.plots import figures, population_figures
 from analysis.session import Session
 from analysis.spatial.correlation import map_correlation
 from analysis.stats.nulls import MIN_SHUFFLES, circular_shifts
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.protocols import Length, LongWalk, Recording
 
@@ -23,6 +24,18 @@ SAME_MAP = 0.7  # the median r between a world's map and the joined one
 class BorderCells(Probe):
     """A code of position relative to the start can lie along a wall in one world by luck. So the
     walks of many worlds are joined into one session, and each must agree with it."""
+
+    metrics = (
+        Metric(
+            "{layer}/border_share",
+            "share of units",
+            "Units that are border cells in the joined walks of many worlds, with much the same "
+            "map from world to world.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+    )
+    controls = (Control("shuffled", "The path is shifted in time against the activity."),)
 
     def __init__(
         self, n_worlds: Annotated[int, Field(ge=4, le=100)] = 16, length: Length = 1_000

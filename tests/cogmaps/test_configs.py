@@ -12,10 +12,7 @@ from torch.overrides import TorchFunctionMode
 import cogmaps
 from cogmaps.cli import main
 from cogmaps.config import catalogue
-from cogmaps.config.building import build_pair
-from cogmaps.config.configuring import new_config
-from cogmaps.config.overrides import compose_config, to_dict
-from pred_ae.probes.learning import Learning, hand_in
+from cogmaps.config.overrides import compose_config
 
 EXPERIMENTS = catalogue.options("experiment")
 CHOSEN = [choice for entry in EXPERIMENTS.values() for choice in entry.content["defaults"]]
@@ -224,44 +221,12 @@ def test_bounds_are_dropped_with_the_model_or_world_and_other_changes_are_noted(
     assert cogmaps.load(own)[1]["expect"] == {"zero_shot_accuracy": {"min": 0.5, "max": None}}
 
 
-@pytest.fixture(scope="session")
-def metrics_of(request, root):
-    """What the usual probes give for a class of model."""
-
-    def metrics_of(config):
-        target, task = config.model._target_, config.world._target_.rpartition(".")[2]
-        runs = {"PatternFormation": "patterns_run", "pathint": "arena_run", "cscg": "cscg_run"}
-        costly = {"reward", "rooms", "objects", "walls", "learned_states", "floor", "anchoring"}
-        costly &= set(config.probe)
-        if costly or "Modular" in target or target.startswith("classic"):
-            # Each would need a run of its own. A misspelt name is null in the stored result.
-            stored = json.loads((root / f"docs/results/{config.experiment.name}.json").read_text())
-            return {name for name, values in stored["metrics"].items() if set(values) != {None}}
-        if target.startswith("slot_wm"):
-            worlds = {"Sequence": "xie", "Cue": "cue", "DelayLoop": "delay_pair"}
-            run = request.getfixturevalue("task_runs")(worlds.get(task, "loop"))
-        elif target.endswith("CorticoHippocampal"):  # their names come from the protocol
-            whole = new_config(to_dict(config), [], None)
-            whole.data.batch_size = 2
-            world, model = build_pair(whole)
-            findings = Learning().measure(hand_in(model, world))
-            return {*findings.metrics, *findings.baselines}
-        else:
-            name = next((run for word, run in runs.items() if word in target), "finished_run")
-            run = request.getfixturevalue(name)
-        names = json.loads((run / "eval/metrics.json").read_text())
-        return {n.replace("g/", "hippocampus/") if "pred_ae" in target else n for n in names}
-
-    return metrics_of
-
-
 @pytest.mark.parametrize("name", catalogue.options("experiment"))
-def test_an_experiment_selects_groups_and_bounds_real_metrics_with_a_control(name, metrics_of):
+def test_an_experiment_selects_groups_and_bounds_a_control(name):
     content = catalogue.options("experiment")[name].content
     assert set(content) == {"defaults", "experiment", "expect"}
     assert content["experiment"]["name"] == name
     config = compose_config([f"experiment={name}"])
-    assert set(content["expect"]) <= metrics_of(config)
     limited = {metric: bound for metric, bound in content["expect"].items() if bound}
     assert any("max" in bound for bound in limited.values())
     if "pathint" in config.model._target_:  # a low error is the finding there, not the control

@@ -16,6 +16,7 @@ from analysis.spatial import fields
 from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.arena_protocols import SESSION
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import ArenaModel
@@ -41,6 +42,49 @@ class Deformation(Probe):
     world_class = OpenField
     model_class = ArenaModel
     has_untrained_control = False
+    metrics = (
+        Metric(
+            "{layer}/single_field_share",
+            "share of units",
+            "Place cells with one field in the usual box. The other metrics are of these cells.",
+        ),
+        Metric(
+            "{layer}/still_active",
+            "share of cells",
+            "Cells that keep over a tenth of their peak rate in the stretched box.",
+        ),
+        Metric(
+            "{layer}/split_share",
+            "share of cells",
+            "Cells that are active in the stretched box, with more than one field.",
+        ),
+        Metric(
+            "{layer}/stretch_along",
+            "ratio",
+            "A single field's width along the stretch over its usual width, as a median over "
+            "cells.",
+            headline=True,
+        ),
+        Metric(
+            "{layer}/stretch_across",
+            "ratio",
+            "A single field's width across the stretch over its usual width, as a median over "
+            "cells.",
+        ),
+        Metric(
+            "{layer}/doubled_share",
+            "share of cells",
+            "Cells that are active with more than one field once a barrier is put in the box.",
+            controls=("unsensed",),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control(
+            "unsensed",
+            "The animal walks round the barrier, but the model senses only the old walls.",
+        ),
+    )
 
     def __init__(
         self, layer: str = "p", stretch: Annotated[float, Field(gt=1, le=4)] = 1.5

@@ -11,6 +11,7 @@ from analysis.plots.figures import evenly, grouped_bars
 from analysis.plots.line_figures import Lines, lines
 from cogmaps.config.building import build_model, build_schedule
 from cogmaps.evaluation.arena_protocols import whole_output
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import Model, SelfUpdatingModel
@@ -29,6 +30,27 @@ class Direction(Probe):
     world_kinds = ("arena",)
     model_class = SelfUpdatingModel
     has_untrained_control = False  # it has its own
+    metrics = (
+        Metric(
+            "{layer}/open_directionality",
+            "index, 0 to 1",
+            "How much activity changes when the animal turns round on the spot in the open: 0 if "
+            "it does not, and 1 if no cell fires both ways.",
+            controls=("untrained",),
+            headline=True,
+        ),
+        Metric(
+            "{layer}/track_directionality",
+            "index, 0 to 1",
+            "The same index on a linear track, for a copy of the model that was trained on that "
+            "track.",
+            controls=("untrained", "open_trained"),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control("open_trained", "The model that was trained in the open, tested on the track."),
+    )
 
     def __init__(self) -> None:
         self.protocol = self._face_both_ways

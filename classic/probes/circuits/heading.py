@@ -11,6 +11,7 @@ from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.rate_maps import Floats
 from classic.circuits.ring import RingAttractor
 from cogmaps.evaluation.arena_protocols import whole_output
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.arenas.world import ArenaWorld
@@ -28,6 +29,38 @@ def _errors(vectors: np.ndarray, angles: Floats) -> Floats:
 class Heading(Probe):
     world_kinds = ("arena",)
     model_class = RingAttractor
+    metrics = (
+        Metric(
+            "bump_strength",
+            "index, 0 to 1",
+            "The mean length of the population vector once activity has settled from noise. It is "
+            "0 for flat activity.",
+        ),
+        Metric(
+            "bump_bias",
+            "index, 0 to 1",
+            "How much those bumps favour one direction: 0 if they are spread evenly, and 1 if all "
+            "agree.",
+        ),
+        Metric(
+            "heading_error",
+            "degrees",
+            "The mean error of the decoded heading at the end of a trial, after a single cue at "
+            "the start.",
+            controls=("standing_still",),
+            headline=True,
+        ),
+        Metric(
+            "reset_error",
+            "degrees",
+            "The mean angle between the bump and a cue that was shown briefly to a still animal.",
+            controls=("no_cue",),
+        ),
+    )
+    controls = (
+        Control("standing_still", "A guess that keeps the starting heading."),
+        Control("no_cue", "The same trials with the cue never shown."),
+    )
 
     def __init__(self, n_walks: PositiveInt = 200) -> None:
         self.n_walks, self.protocol = n_walks, self._three_tests

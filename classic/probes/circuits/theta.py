@@ -16,6 +16,7 @@ from analysis.spatial.rate_maps import arena_space, rate_maps
 from analysis.spatial.theta import centred, precession, progress_in_field
 from classic.circuits.interference import Interference
 from cogmaps.evaluation.arena_protocols import SMOOTHING, whole_output
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.arenas.world import ArenaWorld
@@ -27,6 +28,23 @@ N_UNITS = 16  # of each layer, evenly spaced, whose precession is measured
 class Theta(Probe):
     world_kinds = ("arena",)
     model_class = Interference
+    metrics = (
+        Metric(
+            "{layer}/precession",
+            "correlation",
+            "The correlation between progress through a field and the theta phase of firing, as a "
+            "median over cells. Phase precession makes it negative.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "{layer}/map_kept",
+            "correlation",
+            "The correlation between a cell's maps in the first and the last quarter of a trial, "
+            "as a median over cells.",
+        ),
+    )
+    controls = (Control("shuffled", "The theta phases shuffled in time."),)
 
     def __init__(self, n_walks: PositiveInt = 100) -> None:
         self.n_walks, self.protocol = n_walks, self._record

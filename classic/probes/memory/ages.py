@@ -11,6 +11,7 @@ from torch import Tensor
 from analysis.plots.line_figures import Lines, lines
 from analysis.stats.intervals import mean_interval
 from classic.probes.memory.lists import ListProbe
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.memories import Memories, completion, some_items
@@ -20,6 +21,23 @@ class Ages(ListProbe):
     """The list is cut into `n_parts`. Recent is the last one, and remote the list's first half."""
 
     writes = ("ages.csv",)
+    metrics = (
+        Metric(
+            "{network}/recent",
+            "correlation",
+            "How well the hidden half of a pattern is recalled from the other half, for the last "
+            "part of the list.",
+            headline=True,
+        ),
+        Metric(
+            "{network}/remote",
+            "correlation",
+            "The same pattern completion for the first half of the list.",
+            controls=("unstored",),
+            headline=True,
+        ),
+    )
+    controls = (Control("unstored", "The same test with new patterns, which were never stored."),)
 
     def __init__(self, n_parts: PositiveInt = 20) -> None:
         super().__init__()

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from analysis.plots.line_figures import Lines, lines
 from classic.probes.memory.lists import RECALLED, ListProbe, area_under_roc
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import State
@@ -50,6 +51,35 @@ class Capacity(ListProbe):
     """The load is the number of patterns for each unit. It rises from `light` to the whole list."""
 
     writes = ("loads.csv",)
+    metrics = (
+        Metric(
+            "{network}/completion",
+            "correlation",
+            "How well the hidden half of a stored pattern is recalled from the other half, at the "
+            "lightest load.",
+            controls=("unstored",),
+            headline=True,
+        ),
+        Metric(
+            "{network}/full_completion",
+            "correlation",
+            "The same pattern completion with the whole list stored.",
+        ),
+        Metric(
+            "{network}/full_familiarity",
+            "area under ROC",
+            "The chance that a stored pattern seems more familiar than a new one, with the whole "
+            "list stored. Chance is 0.5.",
+        ),
+        Metric(
+            "{network}/capacity",
+            "patterns per unit",
+            "The greatest load at which nine in ten stored patterns recall themselves. It is "
+            "undefined if the whole list does.",
+            headline=True,
+        ),
+    )
+    controls = (Control("unstored", "The same test with new patterns, which were never stored."),)
 
     def __init__(self, light: PositiveFloat = 0.05) -> None:
         super().__init__()

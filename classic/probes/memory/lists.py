@@ -8,7 +8,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor
 
-from cogmaps.evaluation.probe import Probe
+from cogmaps.evaluation.probe import Names, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.memories import Memories
 from envs.tasks.patterns import Patterns
@@ -23,6 +23,9 @@ class ListProbe(Probe):
 
     def __init__(self) -> None:
         self.protocol = self._study
+
+    def names(self, model: Any, world: Patterns) -> Names:
+        return {"network": model.networks}
 
     def _study(
         self, model: Any, world: Patterns, rng: np.random.Generator, device: torch.device

@@ -10,9 +10,11 @@ from torch import Tensor
 from analysis.plots.figures import grouped_bars
 from classic.memory.circuit import Circuit
 from classic.probes.memory.lists import RECALLED, ListProbe
-from cogmaps.evaluation.probe import Findings, Panel
+from cogmaps.evaluation.metrics import Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.memories import Memories, completion, half_hidden, some_items
+from envs.tasks.patterns import Patterns
 
 KINDS = ("old", "partial", "lure", "new")
 
@@ -20,6 +22,37 @@ KINDS = ("old", "partial", "lure", "new")
 class Novelty(ListProbe):
     """A lure is a new pattern of a studied family. Overlap is measured in a blank circuit, between
     patterns of one family."""
+
+    metrics = (
+        Metric(
+            "{network}/recalled",
+            "share of patterns",
+            "Stored patterns whose hidden half comes back from the other half with a correlation "
+            "of 0.9 or more.",
+            headline=True,
+        ),
+        Metric(
+            "{network}/{cue}_mismatch",
+            "index, 0 to 1",
+            "The mean mismatch between a cue and what it recalls. The cue is old (stored), "
+            "partial (half of that), a lure (new, of a stored family) or new.",
+        ),
+        Metric(
+            "{network}/{cue}_acetylcholine",
+            "index, 0 to 1",
+            "The mean level of acetylcholine that such a cue evokes. At 1 the circuit only "
+            "stores, and at 0 it only recalls.",
+        ),
+        Metric(
+            "{network}/{region}_overlap",
+            "cosine",
+            "How alike a region's codes are for two patterns of one family. Pattern separation "
+            "lowers it.",
+        ),
+    )
+
+    def names(self, model: Memories, world: Patterns) -> Names:
+        return {**super().names(model, world), "cue": KINDS}
 
     def test(
         self, model: Memories, studied: Tensor, related: Tensor, unrelated: Tensor

@@ -11,8 +11,10 @@ from analysis.behaviour.recall import lag_crp, temporal_factor
 from analysis.plots.line_figures import Lines, lines
 from classic.memory.context import TemporalContext
 from classic.probes.memory.lists import ListProbe
-from cogmaps.evaluation.probe import Findings, Panel
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel
 from cogmaps.evaluation.protocols import Recording
+from envs.tasks.patterns import Patterns
 
 LAGS = 5  # that are drawn, each way
 
@@ -23,6 +25,33 @@ class Order(ListProbe):
 
     writes = ("lag_crp.csv",)
     model_class = TemporalContext
+    metrics = (
+        Metric(
+            "{condition}/recency",
+            "index, 0 to 1",
+            "The mean place in the list of the item that is recalled first: 0 is the start, and 1 "
+            "the end.",
+            headline=True,
+        ),
+        Metric(
+            "{condition}/contiguity",
+            "index, 0 to 1",
+            "The share of the remaining items that lay farther off in the list than the one "
+            "recalled next (Polyn et al. 2009). Chance is 0.5.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "{condition}/forward_bias",
+            "index, 0 to 1",
+            "The probability of recalling the next item of the list, over that of recalling "
+            "either neighbour. It is 0.5 with no bias.",
+        ),
+    )
+    controls = (Control("shuffled", "Each subject's own recalls in a random order."),)
+
+    def names(self, model: TemporalContext, world: Patterns) -> Names:
+        return {"condition": model.conditions}
 
     def test(
         self, model: TemporalContext, studied: Tensor, related: Tensor, unrelated: Tensor

@@ -12,6 +12,7 @@ from analysis.plots.floor_figures import floors
 from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.rate_maps import Floats
 from classic.probes.navigation.training import AgentProbe, pool
+from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.agents import Navigators, run_trial
@@ -41,6 +42,42 @@ def by_group(maze: WaterMaze, name: str, found: dict[str, Floats]) -> dict[str, 
 
 class Search(AgentProbe):
     """`n_trials` start anywhere, and one more has no platform. `near` is a distance from it."""
+
+    metrics = (
+        Metric(
+            "{agent}/{group}/near_directness",
+            "ratio",
+            "The straight distance over the length of the path, from starts near the platform. It "
+            "is 0 if the platform is not found.",
+        ),
+        Metric(
+            "{agent}/{group}/far_directness",
+            "ratio",
+            "The same directness from starts that are not near the platform.",
+            headline=True,
+        ),
+        Metric(
+            "{agent}/{group}/alignment",
+            "cosine",
+            "How well the agent's preferred direction points at the platform, as a mean over the "
+            "floor.",
+        ),
+        Metric(
+            "{agent}/{group}/far_alignment",
+            "cosine",
+            "The same alignment over the floor that is not near the platform.",
+        ),
+        Metric(
+            "{agent}/{group}/probe_time_near",
+            "share of time",
+            "Time spent near the platform's place in a probe trial, with the platform removed.",
+        ),
+        Metric(
+            "{agent}/{group}/floor_near",
+            "share of places",
+            "The part of the floor that is near the platform, which an even search would give.",
+        ),
+    )
 
     def __init__(self, near: PositiveFloat = 0.4, n_trials: PositiveInt = 4) -> None:
         self.near, self.n_trials, self.protocol = near, n_trials, self._test

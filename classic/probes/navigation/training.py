@@ -11,7 +11,8 @@ from analysis.plots.floor_figures import Floor, floors
 from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.rate_maps import Floats
 from analysis.stats.intervals import mean_interval
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.agents import Navigators
 from envs.navigation.closed_loop import ClosedLoop
@@ -24,6 +25,9 @@ class AgentProbe(Probe):
     world_kinds: ClassVar[tuple[str, ...]] = ("water_maze",)
     model_class = Navigators
     has_untrained_control = False  # the first trial is untrained, and the other agents are controls
+
+    def names(self, model: Navigators, world: ClosedLoop) -> Names:
+        return {"agent": model.agents, "group": world.groups}
 
 
 def read_trial_logs(model: Navigators, world: ClosedLoop, *_: object) -> Recording:
@@ -73,6 +77,40 @@ class Latencies(AgentProbe):
     the later half of the platforms."""
 
     writes = ("trials.csv",)
+    metrics = (
+        Metric(
+            "{agent}/{group}/first_latency",
+            "seconds",
+            "The mean time to reach the platform on the first trial. A failure counts as the time "
+            "limit.",
+        ),
+        Metric(
+            "{agent}/{group}/late_latency",
+            "seconds",
+            "The mean time to reach the platform over the last quarter of the trials.",
+            headline=True,
+        ),
+        Metric(
+            "{agent}/{group}/latency_ratio",
+            "ratio",
+            "The late latency over the first. Learning brings it below 1.",
+        ),
+        Metric(
+            "{agent}/{group}/late_directness",
+            "ratio",
+            "The straight distance over the length of the path, in the last quarter of the "
+            "trials. It is 0 if the platform is not found.",
+        ),
+        Metric(
+            "{agent}/{group}/one_visit_latency",
+            "seconds",
+            "The latency on the second trial with a platform, over the later half of the "
+            "platform's places.",
+        ),
+        Metric(
+            "{agent}/{group}/one_visit_directness", "ratio", "The directness on those same trials."
+        ),
+    )
 
     def __init__(self) -> None:
         self.protocol = read_trial_logs
@@ -139,6 +177,42 @@ class Choices(AgentProbe):
 
     writes = ("trials.csv",)
     world_kinds = ("plus_maze",)
+    metrics = (
+        Metric(
+            "{agent}/early_correct",
+            "share of agents",
+            "Agents that enter the rewarded arm on trial early_trial.",
+        ),
+        Metric(
+            "{agent}/late_correct",
+            "share of agents",
+            "Agents that enter the rewarded arm on the last trial.",
+        ),
+        Metric(
+            "{agent}/early_place",
+            "share of agents",
+            "Agents that go to the rewarded place when started from the opposite arm, after trial "
+            "early_trial.",
+            headline=True,
+        ),
+        Metric(
+            "{agent}/late_place",
+            "share of agents",
+            "Agents that go to the rewarded place from the opposite arm, after the last trial.",
+        ),
+        Metric(
+            "{agent}/early_response",
+            "share of agents",
+            "Agents that make the rewarded turn when started from the opposite arm, after trial "
+            "early_trial.",
+        ),
+        Metric(
+            "{agent}/late_response",
+            "share of agents",
+            "Agents that make the rewarded turn from the opposite arm, after the last trial.",
+            headline=True,
+        ),
+    )
 
     def __init__(self, early_trial: PositiveInt = 8) -> None:
         self.early_trial, self.protocol = early_trial, read_trial_logs

@@ -14,6 +14,7 @@ from classic.navigation.grid_vectors import GridNavigator
 from classic.probes.navigation.frozen import last_platforms
 from classic.probes.navigation.training import AgentProbe
 from cogmaps.errors import UserError
+from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.agents import Navigators
@@ -25,6 +26,30 @@ WITHIN = 0.05  # of the true vector's length
 class Vectors(AgentProbe):
     """Far is over `beyond` times the largest scale. Ground is new if it is two steps or more from
     the path of the first trial."""
+
+    metrics = (
+        Metric(
+            "{agent}/vector_error",
+            "ratio",
+            "The median error of the decoded vector to the goal over its true length, for goals "
+            "far beyond the largest grid scale.",
+            headline=True,
+        ),
+        Metric(
+            "{agent}/vectors_right",
+            "share of vectors",
+            "Those far vectors whose error is at most 5% of their length.",
+        ),
+        Metric(
+            "{agent}/longest_vector", "largest grid scales", "The longest vector that was tested."
+        ),
+        Metric(
+            "{agent}/new_ground",
+            "share of steps",
+            "The part of a successful second trial that lies two steps or more from the path of "
+            "the first.",
+        ),
+    )
 
     def __init__(self, n_points: PositiveInt = 100, beyond: PositiveFloat = 3) -> None:
         self.n_points, self.beyond, self.protocol = n_points, beyond, self._decode

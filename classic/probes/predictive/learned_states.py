@@ -22,6 +22,7 @@ from classic.predictive.chains import (
 )
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from cogmaps.errors import UserError, suggest
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording, passes
 from cogmaps.modeling import Model, Output, State
@@ -38,6 +39,27 @@ class LearnedStates(Probe):
     """The model takes one random walk, and its states are clusters of `layer`'s activity. An SR is
     solved from the steps between them. The walk then goes on to one goal after another, by the
     action that leads to the best states. A goal is known only by the states that it evoked."""
+
+    metrics = (
+        Metric(
+            "sr_efficiency",
+            "ratio",
+            "The fewest steps to a goal over the steps taken, when planning with a successor "
+            "representation over clusters of the model's activity. A failure scores 0.",
+            controls=("observations", "random"),
+            headline=True,
+        ),
+        Metric(
+            "sr_goals_reached",
+            "share of trials",
+            "Goals that are reached in that way before the agent gives up.",
+            controls=("observations", "random"),
+        ),
+    )
+    controls = (
+        Control("observations", "The same planning with the observed symbols as its states."),
+        Control("random", "An agent that chooses its actions at random."),
+    )
 
     def __init__(
         self,

@@ -12,7 +12,8 @@ from analysis.plots.floor_figures import Floor, floors
 from analysis.spatial.rate_maps import Floats, Ints
 from classic.predictive.default import DefaultRepresentation
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -93,6 +94,40 @@ class Replanning(Probe):
     barrier takes further from the goal count there."""
 
     model_class = DefaultRepresentation
+    metrics = (
+        Metric(
+            "update_rank",
+            "rows",
+            "The mean rank of the change to the map that a barrier calls for.",
+        ),
+        Metric(
+            "{task}/efficiency",
+            "ratio",
+            "The fewest steps to the goal over the steps taken, with 0 for a failure. The task is "
+            "old_goal, new_goal, or barrier (the old goal behind a new barrier).",
+            controls=("habit", "exact_habit", "stale"),
+            headline=True,
+        ),
+        Metric(
+            "{task}/goals_reached",
+            "share of trials",
+            "Starts from which the agent reaches the goal.",
+            controls=("habit", "exact_habit", "stale"),
+        ),
+        Metric(
+            "{task}/in_range",
+            "share of trials",
+            "Starts at which the goal's value is not zero, so that there is a slope to climb.",
+            controls=("habit", "exact_habit", "stale"),
+        ),
+    )
+    controls = (
+        Control("habit", "A successor representation learned on the way to the old goal."),
+        Control(
+            "exact_habit", "That habit's successor representation in closed form, for the new goal."
+        ),
+        Control("stale", "The model's own map, not updated for the barrier."),
+    )
 
     def __init__(
         self,
@@ -103,6 +138,9 @@ class Replanning(Probe):
     ) -> None:
         self.n_problems, self.n_starts, self.barrier_size = n_problems, n_starts, barrier_size
         self.goal, self.protocol = goal, self._change_the_task
+
+    def names(self, model: DefaultRepresentation, world: GraphWorld) -> Names:
+        return {"task": ("old_goal", "new_goal", "barrier")}
 
     def check(self, world: GraphWorld) -> None:
         goals_among(world.largest, self.goal)

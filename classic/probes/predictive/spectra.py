@@ -15,7 +15,8 @@ from analysis.spatial.predictive import median_distance
 from classic.predictive.spectral import Spectral
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from classic.probes.predictive.replanning import floor_after, pooled, starts_for, tried
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.world import GraphWorld
 
@@ -25,6 +26,29 @@ LONG_JUMP = 8  # steps
 
 class CodePlanning(Probe):
     model_class = Spectral
+    metrics = (
+        Metric(
+            "efficiency",
+            "ratio",
+            "The fewest steps to the goal over the steps taken, when moving to the neighbour "
+            "whose code is nearest to the goal's. A failure scores 0.",
+            controls=("random",),
+            headline=True,
+        ),
+        Metric(
+            "goals_reached",
+            "share of trials",
+            "Starts from which the agent reaches the goal.",
+            controls=("random",),
+        ),
+        Metric(
+            "in_range",
+            "share of trials",
+            "Starts at which the nearness to the goal is not zero.",
+            controls=("random",),
+        ),
+    )
+    controls = (Control("random", "A random walk, which takes the goal once it is a step away."),)
 
     def __init__(
         self, n_goals: PositiveInt = 20, n_starts: PositiveInt = 100, goal: str | None = None
@@ -69,6 +93,22 @@ class CodePlanning(Probe):
 
 class Sampling(Probe):
     model_class = Spectral
+    metrics = (
+        Metric(
+            "{regime}/spread_exponent",
+            "exponent",
+            "The power of the number of jumps by which the median distance grows, which is 0.5 "
+            "for diffusion. The regime is diffusive or super_diffusive.",
+            headline=True,
+        ),
+        Metric("{regime}/median_jump", "steps", "The median length of one jump along the graph."),
+        Metric("{regime}/long_jumps", "share of jumps", "Jumps of eight steps or more."),
+        Metric(
+            "{regime}/nodes_met",
+            "nodes",
+            "The mean number of different nodes in a sampled sequence.",
+        ),
+    )
 
     def __init__(
         self,
@@ -78,6 +118,9 @@ class Sampling(Probe):
     ) -> None:
         self.stability, self.n_walks, self.length = stability, n_walks, length
         self.protocol = self._sample
+
+    def names(self, model: Spectral, world: GraphWorld) -> Names:
+        return {"regime": ("diffusive", "super_diffusive")}
 
     def _sample(
         self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
@@ -132,6 +175,33 @@ class Loops(Probe):
     began; `loop_error` is then the largest difference from certainty of being there."""
 
     model_class = Spectral
+    metrics = (
+        Metric(
+            "n_loops",
+            "walks",
+            "The walks that came back to their start, on which loop_error is measured.",
+        ),
+        Metric(
+            "end_found",
+            "share correct",
+            "Walks whose last node the model finds from the first node and the actions alone.",
+            controls=("real_waves",),
+            headline=True,
+        ),
+        Metric(
+            "loop_error",
+            "probability",
+            "On coming back to the start, the largest difference between the model's belief and "
+            "certainty of being there.",
+            controls=("real_waves",),
+        ),
+    )
+    controls = (
+        Control(
+            "real_waves",
+            "The same waves with no imaginary part, which cannot tell a move from its opposite.",
+        ),
+    )
 
     def __init__(self, n_walks: PositiveInt = 300, length: PositiveInt = 200) -> None:
         self.n_walks, self.length, self.protocol = n_walks, length, self._integrate

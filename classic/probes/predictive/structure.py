@@ -19,6 +19,7 @@ from classic.predictive.chains import count_steps, eigenvectors
 from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import floor_of
 from classic.probes.predictive.successor import N_SHOWN, read_map
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.graphs.corridors import Hairpin, Track
@@ -36,6 +37,21 @@ class Shape(Probe):
 
 class Skew(Shape):
     world_class = Track
+    metrics = (
+        Metric(
+            "field_shift",
+            "steps",
+            "How far the mean place field's centre of mass lies ahead of the cell's own node. It "
+            "is negative if fields skew against the direction of travel.",
+            controls=("both_ways",),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control(
+            "both_ways", "The successor representation with every step also counted backwards."
+        ),
+    )
 
     def measure(self, recording: Recording) -> Findings:
         n = recording.world.largest.n_nodes
@@ -69,6 +85,38 @@ class Fragments(Shape):
     between them. The control has the eigenvectors of the same box with no walls."""
 
     world_class = Hairpin
+    metrics = (
+        Metric(
+            "similarity_in_arm",
+            "correlation",
+            "The mean correlation between the eigenvector codes of two neighbouring nodes in one "
+            "arm.",
+            controls=("no_walls",),
+            headline=True,
+        ),
+        Metric(
+            "similarity_across_wall",
+            "correlation",
+            "The same for two neighbouring nodes with a wall between them.",
+            controls=("no_walls",),
+            headline=True,
+        ),
+        Metric(
+            "next_arm_correlation",
+            "correlation",
+            "The correlation between the maps of adjacent arms, which are run in opposite "
+            "directions.",
+            controls=("no_walls",),
+        ),
+        Metric(
+            "like_arm_correlation",
+            "correlation",
+            "The correlation between the maps of arms two apart, which are run in the same "
+            "direction.",
+            controls=("no_walls",),
+        ),
+    )
+    controls = (Control("no_walls", "The eigenvectors of the same box with no inner walls."),)
 
     def measure(self, recording: Recording) -> Findings:
         maze, waves = recording.world, recording.layers["eigenvectors"]
@@ -117,6 +165,23 @@ class Clusters(Shape):
     """Nodes are grouped by their rows of the SR, into as many clusters as there are communities."""
 
     world_class = Communities
+    metrics = (
+        Metric(
+            "clustering",
+            "adjusted Rand index",
+            "How well clusters of the successor representation's rows match the graph's "
+            "communities: 1 is perfect, and 0 is chance.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "boundary_gap",
+            "correlation",
+            "The mean correlation between the rows of neighbours within a community, less that of "
+            "neighbours across a boundary.",
+        ),
+    )
+    controls = (Control("shuffled", "The communities' labels dealt out at random."),)
 
     def measure(self, recording: Recording) -> Findings:
         graph, community = recording.world.largest, recording.world.community

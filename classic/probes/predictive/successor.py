@@ -12,6 +12,7 @@ from classic.predictive.chains import ClosedForm, count_steps, transitions
 from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import as_maps, floor_of
 from cogmaps.config.building import build_schedule
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from envs.world import GraphWorld
@@ -31,6 +32,34 @@ class Successor(Probe):
     """The reference is the closed form of new walks, as many as were learned from."""
 
     model_class = Successor
+    metrics = (
+        Metric(
+            "td_gap",
+            "relative error",
+            "The distance between the successor representation learned by temporal differences "
+            "(TD) and the closed form of the same walks, over the size of the latter.",
+        ),
+        Metric(
+            "td_error",
+            "relative error",
+            "The same distance between the TD result and the closed form of new walks.",
+            headline=True,
+        ),
+        Metric(
+            "closed_form_error",
+            "relative error",
+            "The same distance between the closed forms of the training walks and of new walks, "
+            "which is the error of sampling.",
+        ),
+        Metric(
+            "{layer}/periodic_share",
+            "share of units",
+            "Units whose map correlates above 0.8 with a shifted copy of itself, beyond the "
+            "central peak.",
+            controls=("shuffled",),
+        ),
+    )
+    controls = (Control("shuffled", "The same maps with their nodes shuffled."),)
 
     def __init__(self) -> None:
         self.protocol = self._explore_again

@@ -8,8 +8,11 @@ from pydantic import PositiveInt
 
 from analysis.accuracy import accuracy, tenths_seen
 from analysis.plots import figures
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import ManyWalks, Recording
+from cogmaps.modeling import Model
+from envs.world import GraphWorld
 
 KINDS = {
     "zero_shot": "zero-shot",
@@ -32,12 +35,74 @@ def correctness(recording: Recording) -> dict[str, np.ndarray]:
 
 class Accuracy(Probe):
     writes = ("coverage.csv", "experience.csv")
+    metrics = (
+        Metric(
+            "zero_shot_accuracy",
+            "share correct",
+            "Correct predictions of the symbol on taking an edge for the first time, into a node "
+            "that was visited before.",
+            controls=("node_agent", "edge_agent"),
+            headline=True,
+        ),
+        Metric(
+            "early_zero_shot_accuracy",
+            "share correct",
+            "Zero-shot accuracy within the first early_steps steps of each walk.",
+            controls=("node_agent", "edge_agent"),
+            headline=True,
+        ),
+        Metric(
+            "loop_closure_accuracy",
+            "share correct",
+            "Zero-shot accuracy on edges that were never taken in either direction.",
+            controls=("node_agent", "edge_agent"),
+            headline=True,
+        ),
+        Metric(
+            "revisit_accuracy",
+            "share correct",
+            "Correct predictions of the symbol at any node that was visited before.",
+            controls=("node_agent", "edge_agent"),
+        ),
+        Metric(
+            "{kind}_events",
+            "steps",
+            "The number of steps on which the accuracy of the same name is scored.",
+        ),
+        Metric(
+            "gap_to_node_agent",
+            "share correct",
+            "The absolute difference from the node agent's accuracy, averaged over tenths of the "
+            "world's nodes seen.",
+        ),
+        Metric(
+            "gap_to_edge_agent",
+            "share correct",
+            "The absolute difference from the edge agent's accuracy, averaged over tenths of the "
+            "world's nodes seen.",
+        ),
+    )
+    controls = (
+        Control(
+            "node_agent",
+            "An ideal agent that knows the world's structure. It is right at any node that it has "
+            "visited, and at chance elsewhere.",
+        ),
+        Control(
+            "edge_agent",
+            "An ideal agent that only remembers transitions. It is right along any edge that it "
+            "has taken, and at chance elsewhere.",
+        ),
+    )
 
     def __init__(
         self, n_walks: PositiveInt = 200, length: PositiveInt = 500, early_steps: PositiveInt = 50
     ) -> None:
         self.protocol = ManyWalks(n_walks, length)
         self.early_steps = early_steps
+
+    def names(self, model: Model, world: GraphWorld) -> Names:
+        return {"kind": KINDS}
 
     def measure(self, recording: Recording) -> Findings:
         b = recording.behaviour

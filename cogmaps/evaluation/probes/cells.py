@@ -16,6 +16,7 @@ from analysis.spatial.rate_maps import to_rates, totals
 from analysis.spatial.tuning import HeadDirection
 from analysis.stats.nulls import MIN_SHUFFLES
 from cogmaps.evaluation.arena_protocols import Exploration
+from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.probes.cell_panels import cell_panels
 from cogmaps.evaluation.protocols import Length, Recording
@@ -28,6 +29,105 @@ NO_PLACES = "sequences have no places"
 class Cells(SessionProbe):
     writes = ("modules.csv",)
     world_kinds = ("graph", "arena", "sequences")
+    metrics = (
+        Metric(
+            "coverage",
+            "share of places",
+            "The nodes, or the bins of the floor, that the path visited.",
+        ),
+        Metric(
+            "n_shuffles",
+            "shuffles",
+            "The circular shifts of activity against the path from which each unit's p-values "
+            "come.",
+        ),
+        Metric(
+            "{layer}/grid_fraction",
+            "share of units",
+            "Grid cells: units with a stable map that fits a triangular lattice, and has most of "
+            "the fields that the lattice predicts.",
+            headline=True,
+        ),
+        Metric(
+            "{layer}/square_fraction",
+            "share of units",
+            "Units with a stable map that repeats on a square lattice.",
+        ),
+        Metric(
+            "{layer}/band_fraction",
+            "share of units",
+            "Band cells: units with a stable map of parallel stripes.",
+        ),
+        Metric(
+            "{layer}/border_fraction",
+            "share of units",
+            "Border cells: units with a stable field that runs along at least half of a wall.",
+        ),
+        Metric(
+            "{layer}/place_fraction",
+            "share of units",
+            "Place cells: units with a stable, informative map of one or two compact fields.",
+            headline=True,
+        ),
+        Metric(
+            "{layer}/head_direction_fraction",
+            "share of units",
+            "Head-direction cells: units tuned to heading, beyond what their place tuning "
+            "explains.",
+        ),
+        Metric(
+            "{layer}/speed_fraction",
+            "share of units",
+            "Speed cells: units whose rate rises or falls with running speed, beyond what their "
+            "place tuning explains.",
+        ),
+        Metric(
+            "{layer}/object_vector_fraction",
+            "share of units",
+            "Object-vector cells: units whose firing follows the vector from an object better "
+            "than the place in the room.",
+        ),
+        Metric(
+            "{layer}/undetermined_fraction",
+            "share of units",
+            "Units that may be grid cells, with a lattice too coarse for this arena to show.",
+        ),
+        Metric("{layer}/active_fraction", "share of units", "Units whose peak rate is not zero."),
+        Metric(
+            "{layer}/median_grid_spacing",
+            "length",
+            "The median over grid cells of the distance between neighbouring fields.",
+        ),
+        Metric(
+            "{layer}/n_modules",
+            "modules",
+            "The number of groups of grid cells that share a spacing and an orientation.",
+        ),
+        Metric(
+            "{layer}/spacing_ratio",
+            "ratio",
+            "The spacing of the coarsest grid module over that of the finest, among modules of "
+            "ten cells or more.",
+        ),
+        Metric(
+            "{layer}/median_spatial_information",
+            "bits per spike",
+            "The median over units of the information that firing gives about place (Skaggs et "
+            "al. 1993).",
+        ),
+        Metric(
+            "{layer}/median_stability",
+            "correlation",
+            "The median over units of the correlation between the maps of the two halves of the "
+            "session.",
+        ),
+        Metric(
+            "{layer}/median_directionality",
+            "index, 0 to 1",
+            "The median over place cells of how much the maps of the two running directions "
+            "differ: 0 if they are equal, and 1 if they share no field.",
+        ),
+    )
 
     def __init__(
         self,

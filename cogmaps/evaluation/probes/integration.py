@@ -7,6 +7,7 @@ from pydantic import PositiveInt
 
 from analysis.plots.path_figures import Drawn, integration
 from cogmaps.evaluation.arena_protocols import Trials, errors
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import ArenaModel
@@ -18,6 +19,42 @@ class Integration(Probe):
     writes = ("error.csv",)
     world_kinds = ("arena",)
     model_class = ArenaModel
+    metrics = (
+        Metric(
+            "position_error",
+            "length",
+            "The mean distance between the decoded and the true position, one trial length after "
+            "a single cue at the start.",
+            controls=("standing_still", "best_readout"),
+            headline=True,
+        ),
+        Metric(
+            "relative_error",
+            "ratio",
+            "The position error over that of standing still. Below 1, the model follows its "
+            "movement.",
+        ),
+        Metric(
+            "late_position_error",
+            "length",
+            "The position error at late_step, the end of a longer walk.",
+            controls=("standing_still", "best_readout"),
+        ),
+        Metric(
+            "late_relative_error", "ratio", "The late position error over that of standing still."
+        ),
+        Metric(
+            "late_step", "steps", "The length of the walks at whose end the late errors are taken."
+        ),
+    )
+    controls = (
+        Control("standing_still", "A guess that stays at the starting position."),
+        Control(
+            "best_readout",
+            "The position decoded from a perfect output, which shows the error of the decoding "
+            "itself.",
+        ),
+    )
 
     def __init__(self, n_walks: PositiveInt = 500, beyond: PositiveInt = 5) -> None:
         self.protocol = Trials(n_walks, beyond)

@@ -14,7 +14,8 @@ from analysis.plots.maze_figures import N_COLUMNS, on_the_maze
 from analysis.population.state_graphs import most_often
 from analysis.spatial import latent
 from analysis.spatial.rate_maps import Bools, Floats, Ints
-from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.protocols import Length, Recording, run_walks
 from cogmaps.modeling import Model
@@ -50,6 +51,30 @@ def recorded(
 class Reward(Probe):
     """Scored on returns to the states at a place that can pay, with those that pay and those that
     do not counting half each."""
+
+    metrics = (
+        Metric(
+            "reward_accuracy",
+            "share correct",
+            "Correct predictions of the outcome on returning to a state at a place that can be "
+            "rewarded. Rewarded and unrewarded visits count half each.",
+            controls=("ideal", "place_agent"),
+            headline=True,
+        ),
+        Metric(
+            "reward_share_of_ideal", "ratio", "The reward accuracy over that of the ideal observer."
+        ),
+    )
+    controls = (
+        Control(
+            "ideal",
+            "An observer that knows the task, and infers the hidden state from what it has seen.",
+        ),
+        Control(
+            "place_agent",
+            "An agent that always predicts the commonest symbol of the place where it is.",
+        ),
+    )
 
     def __init__(self, n_walks: Count = 40, length: Length = 1_000) -> None:
         self.protocol, self.n_walks, self.length = self.visit, n_walks, length
@@ -117,6 +142,38 @@ class LatentCells(Probe):
     """In new worlds each symbol is shown at two places, so that a unit that follows the symbol is
     told from a place cell."""
 
+    metrics = (
+        Metric(
+            "{layer}/place_share",
+            "share of units",
+            "Place cells: units with few fields, which fire alike in all the task states at a "
+            "place.",
+            controls=("shuffled",),
+        ),
+        Metric(
+            "{layer}/place_only_share",
+            "share of units",
+            "Place cells whose peak is at a place with several task states that look alike.",
+            controls=("shuffled",),
+        ),
+        Metric(
+            "{layer}/{kind}_share",
+            "share of units",
+            "Splitter, lap, time or evidence cells, as the task has it: units that fire at least "
+            "three times as much in one task state as in another at the same place, after the "
+            "same recent input.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control(
+            "shuffled",
+            "The same test with the task states dealt out at random: among the visits, or for "
+            "place-only cells among each unit's rates.",
+        ),
+    )
+
     def __init__(
         self,
         n_worlds: Count = 4,
@@ -126,6 +183,9 @@ class LatentCells(Probe):
     ) -> None:
         self.protocol, self.n_worlds, self.length = self.visit, n_worlds, length
         self.same_past, self.n_shuffles = same_past, n_shuffles
+
+    def names(self, model: Model, world: GraphWorld) -> Names:
+        return {**super().names(model, world), "kind": [world.latent_cell]}
 
     def visit(
         self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device

@@ -11,7 +11,8 @@ from analysis.cells import cell_table
 from analysis.plots import path_figures
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.arena_protocols import SESSION, errors, record_trials
-from cogmaps.evaluation.probe import Findings, Panel, Probe
+from cogmaps.evaluation.metrics import Control, Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import ArenaModel, Model
 from envs.arenas.world import ArenaWorld
@@ -25,12 +26,40 @@ class Lesions(Probe):
 
     world_kinds = ("arena",)
     model_class = ArenaModel
+    metrics = (
+        Metric(
+            "{layer}/intact_error",
+            "length",
+            "The mean position error at the end of a trial, with no unit silenced.",
+        ),
+        Metric(
+            "{layer}/{kind}_lesion_units",
+            "units",
+            "The number of grid cells, or of band cells, that were silenced.",
+        ),
+        Metric(
+            "{layer}/{kind}_lesion_error",
+            "length",
+            "The mean position error at the end of a trial, with all those cells held at zero.",
+            controls=("random",),
+            headline=True,
+        ),
+    )
+    controls = (
+        Control(
+            "random",
+            "As many active units silenced, drawn at random, as a mean over several draws.",
+        ),
+    )
 
     def __init__(
         self, layer: str = "g", n_walks: PositiveInt = 300, n_random: PositiveInt = 10
     ) -> None:
         self.layer, self.n_walks, self.n_random = layer, n_walks, n_random
         self.protocol = self._silence_each
+
+    def names(self, model: Model, world: ArenaWorld) -> Names:
+        return {"layer": [self.layer], "kind": KINDS}
 
     def _silence_each(
         self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device

@@ -11,8 +11,9 @@ from pydantic import Field, PositiveInt
 
 from analysis.plots import figures
 from cogmaps.config.building import build_model
-from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.probes.accuracy import correctness
+from cogmaps.evaluation.metrics import Metric
+from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
+from cogmaps.evaluation.probes.accuracy import Accuracy, correctness
 from cogmaps.evaluation.protocols import Length, Recording, run_walks
 from cogmaps.modeling import GradientModel, Model
 from cogmaps.training.optimizing import build_optimizer, prepare_step
@@ -27,6 +28,17 @@ class NewWorld(Probe):
     across worlds just walks. One that learns one world is fitted afresh to those n steps."""
 
     has_untrained_control = False
+    metrics = (
+        Metric(
+            "accuracy_after_{n}",
+            "share correct",
+            "Correct predictions of the symbol, first visits included, on the steps that follow "
+            "the first n in a new world.",
+            controls=("node_agent", "edge_agent"),
+            headline=True,
+        ),
+    )
+    controls = Accuracy.controls
 
     def __init__(
         self,
@@ -37,6 +49,9 @@ class NewWorld(Probe):
     ) -> None:
         self.protocol, self.steps, self.window = self.visit, steps, window
         self.n_worlds, self.n_updates = n_worlds, n_updates
+
+    def names(self, model: Model, world: GraphWorld) -> Names:
+        return {"n": [str(n) for n in self.steps]}
 
     def visit(
         self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device

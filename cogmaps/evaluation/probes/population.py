@@ -19,6 +19,7 @@ from analysis.stats.nulls import MIN_SHUFFLES
 from analysis.topology import topology
 from cogmaps.errors import UserError, install
 from cogmaps.evaluation.arena_protocols import Exploration
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.probes.cells import MIN_MODULE, NO_PLACES
 from cogmaps.evaluation.protocols import Length, Recording
@@ -31,6 +32,56 @@ WINDOW = 0.5  # seconds over which spikes are counted
 class Population(SessionProbe):
     writes = ("topology.csv",)
     world_kinds = ("graph", "arena", "sequences")
+    metrics = (
+        Metric(
+            "{layer}/decoding_accuracy",
+            "share correct",
+            "On a graph: how often the node is decoded from the layer's activity, by nearest "
+            "neighbours in held-out blocks of time.",
+            controls=("shuffled",),
+            headline=True,
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/decoding_error",
+            "length",
+            "In an arena: the median distance between the true position and that decoded by "
+            "nearest neighbours, in held-out blocks of time.",
+            controls=("shuffled",),
+            headline=True,
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/dimensionality",
+            "dimensions",
+            "The participation ratio of the rate maps: k if their variance is spread evenly over "
+            "k principal components.",
+        ),
+        Metric(
+            "{layer}/distance_similarity",
+            "correlation",
+            "Spearman's correlation, over pairs of places, between how far apart they are and how "
+            "much the layer's activity differs.",
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/ring",
+            "share of modules",
+            "The grid modules whose activity has the topology of a ring. With no large module, "
+            "the whole layer is tested as one.",
+        ),
+        Metric(
+            "{layer}/torus",
+            "share of modules",
+            "The grid modules whose activity has the topology of a torus. With no large module, "
+            "the whole layer is tested as one.",
+        ),
+    )
+    controls = (
+        Control(
+            "shuffled", "The same decoding with the positions shifted in time against the activity."
+        ),
+    )
 
     def __init__(
         self,

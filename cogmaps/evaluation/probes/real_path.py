@@ -13,6 +13,7 @@ from analysis.cells import cell_table
 from analysis.plots import path_figures
 from cogmaps.errors import UserError
 from cogmaps.evaluation.arena_protocols import SESSION, errors, record_session, record_trials
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Recording
 from cogmaps.modeling import ArenaModel, Model
@@ -29,6 +30,40 @@ class RealPath(Probe):
     path, or in an arena that it cannot fit, nothing is measured."""
 
     world_kinds = ("arena",)
+    metrics = (
+        Metric(
+            "rat/coverage", "share of places", "The bins of the floor that the rat's path visited."
+        ),
+        Metric(
+            "rat/mean_position_error",
+            "length",
+            "The mean position error along a real rat's path, with a new cue after each trial "
+            "length.",
+        ),
+        Metric(
+            "uncut_rat/mean_position_error",
+            "length",
+            "The mean position error along the same path in one piece.",
+        ),
+        Metric(
+            "rat/{layer}/grid_fraction",
+            "share of units",
+            "Grid cells on a real rat's path, with a new cue after each trial length.",
+            controls=("uncorrected",),
+            headline=True,
+        ),
+        Metric(
+            "uncut_rat/{layer}/grid_fraction",
+            "share of units",
+            "Grid cells on the same path in one piece.",
+            controls=("uncorrected",),
+        ),
+    )
+    controls = (
+        Control(
+            "uncorrected", "The same model with the senses kept from correcting its position code."
+        ),
+    )
 
     def __init__(self) -> None:
         self.protocol = self._replay

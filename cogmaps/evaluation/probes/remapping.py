@@ -16,6 +16,7 @@ from analysis.realignment import realignment
 from analysis.remapping import Tested, grid_at_place_peak, grid_readings, remapping
 from analysis.spatial.correlation import map_correlation
 from cogmaps.evaluation.arena_protocols import Exploration
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, SessionProbe
 from cogmaps.evaluation.probes.cells import NO_PLACES, Shuffles
 from cogmaps.evaluation.protocols import Length, Recording
@@ -26,6 +27,69 @@ MIN_PAIRS = 10  # of a grid cell and a place cell
 class Remapping(SessionProbe):
     writes = ("remapping.csv",)
     world_kinds = ("graph", "arena", "sequences")
+    metrics = (
+        Metric(
+            "{layer}/remapping_units",
+            "units",
+            "The units with a stable map in either condition, which are the ones compared.",
+        ),
+        Metric(
+            "{layer}/remapping_map_correlation",
+            "correlation",
+            "The mean correlation between a unit's maps in the two conditions. It is near 0 after "
+            "global remapping.",
+            controls=("shuffled",),
+            headline=True,
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/remapping_population_correlation",
+            "correlation",
+            "The correlation between the two conditions' population vectors, as a mean over "
+            "places.",
+            controls=("shuffled",),
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/remapping_rate_overlap",
+            "ratio",
+            "A unit's lower mean rate of the two conditions over its higher one, as a mean over "
+            "units.",
+            controls=("shuffled",),
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/module{n}_realigned_correlation",
+            "correlation",
+            "The mean correlation between a grid module's maps in the two conditions, once one "
+            "shared rotation and shift is undone.",
+            controls=("shuffled",),
+            has_p=True,
+        ),
+        Metric(
+            "{layer}/module{n}_phase_relations",
+            "correlation",
+            "How well the correlations between a grid module's cells in one condition match those "
+            "in the other.",
+            controls=("shuffled",),
+            has_p=True,
+        ),
+        Metric(
+            "grid_at_place_peak",
+            "correlation",
+            "The correlation between the two conditions of each grid cell's rate at each place "
+            "cell's peak. It is positive if place cells keep their grid phase.",
+            controls=("shuffled",),
+            has_p=True,
+        ),
+    )
+    controls = (
+        Control(
+            "shuffled",
+            "Units paired at random between the conditions. For grid_at_place_peak, place fields "
+            "moved at random.",
+        ),
+    )
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ import torch
 
 from analysis.spatial import latent
 from analysis.spatial.correlation import map_correlation
+from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.probes.latent import examples, maze_panels, places_of, recorded
@@ -21,6 +22,24 @@ KEPT = 0.5  # of that r: a map that repeats reaches this between the rooms
 
 class LookAlikes(Probe):
     """The rooms are the first and the last of each set of nodes that look alike and lie apart."""
+
+    metrics = (
+        Metric(
+            "{layer}/local_share",
+            "share of units",
+            "Units with a reliable map that repeats in two rooms that look alike.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+        Metric(
+            "{layer}/global_share",
+            "share of units",
+            "Units with a reliable map that does not repeat in the two rooms.",
+            controls=("shuffled",),
+            headline=True,
+        ),
+    )
+    controls = (Control("shuffled", "The two rooms' nodes paired at random."),)
 
     def __init__(self, length: Length = 6_000, n_shuffles: Shuffles = 50) -> None:
         self.protocol, self.length, self.n_shuffles = self.visit, length, n_shuffles

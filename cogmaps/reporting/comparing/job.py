@@ -9,10 +9,9 @@ from matplotlib.figure import Figure
 
 from cogmaps.config.settings import FigureFormat
 from cogmaps.errors import UserError
-from cogmaps.reporting.claims import headlines
 from cogmaps.reporting.comparing import panels
 from cogmaps.reporting.comparing.groups import Group, form_groups
-from cogmaps.reporting.comparing.runs import read_run
+from cogmaps.reporting.comparing.runs import all_meanings, leading_metrics, read_run
 from cogmaps.reporting.comparing.similarity import similarities
 from cogmaps.reporting.pages import csv, figure_files, for_notebooks, png, render
 from cogmaps.store.ownership import COMPARISON, OutputFolder
@@ -89,13 +88,17 @@ def compare(
     ]
     by_name = {panel.name: for_notebooks(panel.figure) for panel in figures}
     pictures = {name: png(figure) for name, figure in by_name.items()}
+    runs = [run for group in groups for run in group.runs]
+    meanings = all_meanings(runs)
     page = render(
         "comparison.html.j2",
         title="Comparison",
         groups=groups,
         columns=list(dict.fromkeys(key for group in groups for key in group.differences)),
-        headlines=headlines(defined, (name for g in groups for name in g.runs[0].claimed)),
+        headlines=leading_metrics(runs, defined),
         metrics=defined,
+        meanings=meanings,
+        controls=[name for name in defined if name in meanings and meanings[name].control],
         left_out=left_out,
         recordings=recordings,
         n_drawn=len(drawn),

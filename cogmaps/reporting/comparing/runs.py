@@ -1,7 +1,8 @@
-"""What a comparison reads of a stored run. No code that the run names is imported."""
+"""What a comparison reads of a stored run. None of the user's code is imported."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ import pandas as pd
 
 from cogmaps.config.configuring import recipe
 from cogmaps.errors import UserError
+from cogmaps.evaluation.metrics import DEFINITIONS, Meaning, Meanings, headlines
+from cogmaps.evaluation.probe import shipped_probe
 from cogmaps.files import digest, world_files
 from cogmaps.store.curves import read_curves
 from cogmaps.store.run_folder import RunFolder
+
+MAX_HEADLINES = 6  # in a table of several runs
 
 
 @dataclass
@@ -23,7 +28,7 @@ class Stored:
     metrics: dict[str, float | None] = field(default_factory=dict)  # empty unless finished
     record: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
-    claimed: list[str] = field(default_factory=list)  # the metrics that its experiment names
+    meanings: Meanings = field(default_factory=dict)  # of its metrics and controls
 
     def final_loss(self) -> float | None:
         curves = read_curves(self.folder.curves_file)
@@ -43,9 +48,35 @@ def read_run(folder: RunFolder, also: Sequence[str] = ()) -> Stored:
         settings = _settings(values, folder, also)
         code = folder.code() if record else job.get("code", {})
         settings |= {f"{key}.code": x for key, x in code.items()}
-        return Stored(folder, status, settings, metrics, record, error, [*values.get("expect", ())])
+        return Stored(
+            folder, status, settings, metrics, record, error, read_meanings(folder, metrics)
+        )
     except (UserError, OSError) as error:
         return Stored(folder, "damaged", error=str(error))
+
+
+def read_meanings(folder: RunFolder, names: Collection[str]) -> Meanings:
+    """As stored. An evaluation that has none gets those that the shipped probes declare."""
+    if not names:
+        return {}
+    with suppress(OSError, ValueError, TypeError):
+        stored = dict(json.loads((folder.eval_dir / DEFINITIONS).read_bytes()))
+        return {name: Meaning(**meaning) for name, meaning in stored.items()}
+    glossaries = {
+        probe: cls.glossary()
+        for probe, node in folder.read_config().probe.items()
+        if (cls := shipped_probe(str(node.get("_target_"))))
+    }
+    found = ((name, own.find(probe, name)) for name in names for probe, own in glossaries.items())
+    return {name: meaning for name, meaning in found if meaning}
+
+
+def all_meanings(runs: Iterable[Stored]) -> Meanings:
+    return {name: meaning for run in runs for name, meaning in run.meanings.items()}
+
+
+def leading_metrics(runs: Iterable[Stored], defined: Iterable[str]) -> list[str]:
+    return headlines(all_meanings(runs), defined)[:MAX_HEADLINES]
 
 
 def _settings(values: dict[str, Any], folder: RunFolder, also: Sequence[str]) -> dict[str, Any]:
