@@ -54,11 +54,11 @@ def cell_panels(own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         yield Panel(
             f"maps_{layer}",
             f"Every unit of {layer}" if len(shown) == len(units) else f"First units of {layer}",
-            "Each unit's mean activity by place, from zero (or its lowest value, if negative) to its "
-            "peak, and blank where the path never went. Lines are the walls, or else the edge of "
-            "the explored floor. The bar is in the positions' unit of length. Above each map are "
-            f"the unit and its grid score, in bold for a grid cell. The path "
-            f"covered {coverage:.0%}"
+            "Each unit's mean activity by place, from zero (or its lowest value, if negative) to "
+            "its peak, and blank where the path never went. Lines are the walls, or else the edge "
+            "of the explored floor. The bar is in the positions' unit of length. Above each map "
+            "are the unit and its grid score, in bold for a grid cell. The path covered "
+            f"{coverage:.0%}"
             + (" of the map." if coverage > 0.5 else ": half or more was never visited."),
             figures.gallery(
                 maps[:MAX_DRAWN],
