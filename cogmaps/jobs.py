@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from cogmaps.config.building import build_pair
@@ -24,8 +23,6 @@ from cogmaps.store.loading import Run, at_step, load_run, moved
 from cogmaps.store.ownership import CHECKPOINTS, EVALUATION, OutputFolder
 from cogmaps.store.run_folder import InUseError, RunFolder
 from cogmaps.training.loop import check_pairing, fit
-from envs.arenas.world import ArenaWorld
-from envs.conditioning.world import N_PARTS, Conditioning
 
 
 def train(
@@ -38,8 +35,8 @@ def train(
     world, model = build_pair(config)
     run = Run(folder, config, world, model, step=0)
     _check(config, run)
-    if then_evaluate and isinstance(world, ArenaWorld):  # a track may be too short to test on
-        world.for_testing().sample(1, world.trial_length, np.random.default_rng(0))
+    if then_evaluate:
+        world.check_testable()
     check_pairing(model, config.trainer)
     check_metrics(run, {*config.expect, *wanted})
     with folder.locked(), tracking(config, folder.path) as tracker:
@@ -85,8 +82,10 @@ def resume(
 def _check(config: RunConfig, run: Run) -> None:
     pick_device(config.trainer.accelerator)
     check_probes(config.probe, run.world, run.model)
-    if isinstance(run.world, Conditioning) and config.trainer.max_steps > N_PARTS:
-        raise UserError(f"any protocol is over after {N_PARTS} updates. Lower trainer.max_steps")
+    if (most := run.world.most_updates) and config.trainer.max_steps > most:
+        raise UserError(
+            f"training in this world is over after {most} updates. Lower trainer.max_steps"
+        )
 
 
 def _finish(run: Run, tracker: Tracker, then_evaluate: bool) -> Evaluation | None:

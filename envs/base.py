@@ -7,6 +7,8 @@ import numpy as np
 from typing_extensions import Self
 
 from envs.batch import AnyBatch
+from envs.errors import WorldError
+from envs.schedule import Schedule
 
 
 class World(ABC):
@@ -14,6 +16,7 @@ class World(ABC):
     spec: Any  # all that a model may know of it
     vectors: np.ndarray | None = None  # (symbol, feature), if symbols are seen as vectors
     trial_length = 0  # steps, in a world that has trials
+    most_updates: int | None = None  # in a world whose training comes to an end
 
     @abstractmethod
     def describe(self) -> str:
@@ -30,8 +33,25 @@ class World(ABC):
     def sample(self, n_walks: int, length: int, rng: np.random.Generator) -> AnyBatch:
         """Whole walks."""
 
+    def training_schedule(self, asked: Schedule) -> Schedule:
+        """How its walks are cut into batches, given what the settings ask for."""
+        return asked
+
+    def set_walk_length(self, length: int) -> None:  # noqa: B027 (most worlds need not know)
+        """Told the length of the longest walk in training."""
+
     def set_group_size(self, group_size: int) -> None:  # noqa: B027 (most worlds need not know)
         """Told the batch size, before a model is built from `spec`."""
+
+    def as_seen(self, nodes: bool, floor: bool) -> Self:
+        """This world for a model that sees which node it is at, or the floor under it."""
+        return self
+
+    def receive(self, trained_in: Self, one_world: bool = False, by_name: bool = False) -> None:
+        """Get ready for a model from another world of this kind, or refuse it. The model may have
+        learned `one_world` alone, and may know symbols `by_name`. It is then rebuilt from `spec`,
+        with the weights that it had."""
+        raise WorldError("this model learns one world, so it can be evaluated only there")
 
     def single(self, rng: np.random.Generator) -> Self:
         """One world of this family, for models that learn one."""
@@ -40,3 +60,6 @@ class World(ABC):
     def for_testing(self) -> Self:
         """A world made of data keeps some from training. Any other just draws new walks."""
         return self
+
+    def check_testable(self) -> None:  # noqa: B027 (most worlds can always draw more)
+        """Refuse, before training, data that leave too little to test on."""

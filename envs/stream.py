@@ -2,45 +2,22 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from envs.base import World
 from envs.batch import AnyBatch
+from envs.schedule import Schedule
 
 POOL_STEPS = 2**17  # walks are drawn this many steps at a time, to spread the cost of the time loop
 TRAINING = 0  # first entry of every spawn key here; evaluation uses others, so its worlds are new
 
 
-@dataclass(frozen=True)
-class Schedule:
-    """How walks are cut into batches."""
-
-    batch_size: int
-    chunk_length: int
-    walk_chunks: tuple[int, int] = (1, 1)  # fewest and most chunks in a walk
-    first_chunk_length: int = 1
-    growth_steps: int = 0  # updates over which chunks grow from the first length to the full one
-    first_walk_chunks: tuple[int, int] = (1, 1)
-    walk_change_steps: int = 0  # updates over which those move to `walk_chunks`
-
-    def walk_chunks_at(self, index: int) -> tuple[int, ...]:
-        if index >= self.walk_change_steps:
-            return self.walk_chunks
-        ends = zip(self.first_walk_chunks, self.walk_chunks, strict=True)
-        return tuple(a + (b - a) * index // self.walk_change_steps for a, b in ends)
-
-    @property
-    def longest_walk(self) -> int:
-        return max(self.walk_chunks + self.walk_chunks_at(0)) * self.chunk_length
-
-    def length_at(self, index: int) -> int:
-        if index >= self.growth_steps:
-            return self.chunk_length
-        first = min(self.first_chunk_length, self.chunk_length)
-        return first + (self.chunk_length - first) * index // self.growth_steps
+def fixed_batches(world: World, schedule: Schedule, seed: int) -> Iterator[AnyBatch]:
+    """One set of whole walks, again and again."""
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(TRAINING,)))
+    return itertools.repeat(world.sample(schedule.batch_size, schedule.longest_walk, rng))
 
 
 def batches(

@@ -81,11 +81,25 @@ class GraphWorld(World):
             "Named symbols": ", ".join(self.named_symbols),
         }
 
-    def with_actions(self, actions: Sequence[str]) -> "GraphWorld":
-        """This world with its actions numbered as in `actions`, which must hold them all."""
-        world = copy.copy(self)
-        world.spec = replace(self.spec, actions=tuple(actions))
-        return world
+    def receive(self, trained_in: Self, one_world: bool = False, by_name: bool = False) -> None:
+        """Actions are matched by name."""
+        if one_world:
+            super().receive(trained_in)
+        known = trained_in.spec
+        if new := [action for action in self.spec.actions if action not in known.actions]:
+            raise WorldError(
+                f"the model never learned the action {new[0]!r}. "
+                f"Choose a world whose actions are among: {', '.join(known.actions)}"
+            )
+        if by_name and self.spec.symbols != known.symbols:
+            raise WorldError(
+                f"the model has weights for the symbols {', '.join(known.symbols)}. "
+                "Choose a world that names just those"
+            )
+        self.spec = replace(self.spec, actions=known.actions, can_stay=known.can_stay)
+
+    def as_seen(self, nodes: bool, floor: bool) -> Self:
+        return self.revealed() if nodes else self
 
     def single(self, rng: np.random.Generator) -> Self:
         """The largest graph, with its symbols drawn once."""

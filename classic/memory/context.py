@@ -11,7 +11,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 
-from cogmaps.modeling import Metrics
+from cogmaps.modeling import Metrics, State, Step
 from cogmaps.modeling.memories import ListModel
 from envs.tasks.patterns import PatternBatch, PatternSpec
 
@@ -64,8 +64,8 @@ class TemporalContext(ListModel):
         """By condition, the (subject, output) items that come to mind, with none twice."""
         return {name: self._recall(patterns, *own) for name, own in self.conditions.items()}
 
-    def refit(self, batch: PatternBatch, step: int) -> Metrics:
+    def learning_step(self, batch: PatternBatch, step: Step) -> tuple[Metrics, State]:
         """The loss is the mean lag between recalls, as a share of the list."""
         patterns = batch.inputs.patterns
         lags = self._recall(patterns, *self.conditions["tcm"]).diff().abs()
-        return {"loss": lags.float().mean() / patterns.shape[1]}
+        return {"loss": lags.float().mean() / patterns.shape[1]}, {}

@@ -1,7 +1,8 @@
 """From a config's `_target_` entries to worlds, models and probes."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from types import GenericAlias
 from typing import Any, TypeVar, get_type_hints
@@ -16,11 +17,8 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.files import world_files
 from cogmaps.modeling import Model, SettingError
 from cogmaps.runtime import Stream, generator, torch_stream
-from envs.arenas.world import ArenaWorld
 from envs.base import World
-from envs.conditioning.world import N_PARTS, Conditioning
-from envs.stream import Schedule
-from envs.world import GraphWorld
+from envs.schedule import Schedule
 
 T = TypeVar("T")
 USUAL_LENGTH = 64  # of a chunk, where neither the recipe nor the world gives one
@@ -68,41 +66,56 @@ def _class_of(key: str, node: Mapping[str, Any], base: type[T]) -> type[T]:
         ) from None
     if not (isinstance(cls, type) and issubclass(cls, base)):
         raise UserError(f"{key}._target_={target} must name a subclass of {base.__name__}")
+    if missing := sorted(getattr(cls, "__abstractmethods__", ())):
+        raise UserError(f"{key}._target_={target} must define {' and '.join(missing)}")
     return cls
+
+
+def _shipped(group: str, base: type[T]) -> dict[str, type[T]]:
+    entries = catalogue.options(group)
+    return {name: _class_of(group, entry.content, base) for name, entry in entries.items()}
+
+
+@contextmanager
+def late_settings() -> Iterator[None]:
+    """Tells in one line of a fault that only the data can show."""
+    try:
+        yield
+    except SettingError as error:
+        raise UserError(f"bad model settings: {error}") from None
 
 
 def build_world(config: RunConfig, folder: Path = Path()) -> World:
     """The relative name of a file that the world reads starts at `folder`."""
     node = config.world | {key: str(folder / f) for key, f in world_files(config.world).items()}
     world = build("world", node, World)  # type: ignore[type-abstract]
-    if isinstance(world, ArenaWorld) and not world.trial_length:
-        world.trial_length = build_schedule(config, world).longest_walk
+    world.set_walk_length(build_schedule(config, world).longest_walk)
     world.set_group_size(config.data.batch_size)
     return world
 
 
 def build_schedule(config: RunConfig, world: World) -> Schedule:
-    if isinstance(world, Conditioning):
-        return Schedule(world.spec.n_subjects, world.trial_length, (N_PARTS, N_PARTS))
     length = config.data.chunk_length or world.trial_length or USUAL_LENGTH
-    return Schedule(**config.data.model_dump(exclude={"chunk_length"}), chunk_length=length)
+    asked = Schedule(**config.data.model_dump(exclude={"chunk_length"}), chunk_length=length)
+    return world.training_schedule(asked)
 
 
 def build_model(config: RunConfig, world: World) -> Model:
     """The untrained model. Its weights depend on the seed alone."""
     cls = _class_of("model", config.model, Model)  # type: ignore[type-abstract]
     if world.kind not in cls.world_kinds:
-        fitting = [
-            name
-            for name, entry in catalogue.options("world").items()
-            if _class_of("world", entry.content, World).kind in cls.world_kinds  # type: ignore[type-abstract]
-        ]
+        worlds = _shipped("world", World)  # type: ignore[type-abstract]
+        fitting = [name for name, own in worlds.items() if own.kind in cls.world_kinds]
         raise UserError(
             f"{cls.__name__} takes {' or '.join(cls.world_kinds)} worlds, and this is "
             f"{world.kind_in_words()}. Worlds that fit: {', '.join(fitting) or 'none that ship'}"
         )
     if world.vectors is not None and not cls.sees_vectors:
-        raise UserError(f"{cls.__name__} cannot see vectors. Leave out world.vectors, or use TEM-t")
+        seeing = [name for name, own in _shipped("model", Model).items() if own.sees_vectors]  # type: ignore[type-abstract]
+        raise UserError(
+            f"{cls.__name__} cannot see vectors. Leave out world.vectors, or choose a model "
+            f"that can: {', '.join(seeing)}"
+        )
     with torch_stream(config.seed, Stream.WEIGHTS):
         return build("model", config.model, cls, world.spec)
 
@@ -110,11 +123,9 @@ def build_model(config: RunConfig, world: World) -> Model:
 def build_pair(config: RunConfig, folder: Path = Path()) -> tuple[World, Model]:
     """The world and the untrained model. A model of one world gets the same symbols every walk."""
     world = build_world(config, folder)
-    if isinstance(world, GraphWorld) and _class_of("model", config.model, Model).sees_nodes:  # type: ignore[type-abstract]
-        world = world.revealed()
+    cls = _class_of("model", config.model, Model)  # type: ignore[type-abstract]
+    world = world.as_seen(nodes=cls.sees_nodes, floor=cls.sees_floor)
     model = build_model(config, world)
-    if isinstance(world, ArenaWorld) and model.sees_floor:
-        world = world.with_floor()
     if model.learns == "one_world":
         world = world.single(generator(config.seed, Stream.SYMBOLS))
     return world, model

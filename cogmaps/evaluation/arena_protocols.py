@@ -11,7 +11,7 @@ from analysis.session import Session
 from analysis.spatial.rate_maps import Floats, arena_space
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import LongWalk, Recording, passes
-from cogmaps.modeling import ArenaModel, Model, Output, Silence
+from cogmaps.modeling import ArenaModel, Output, Silence, WalkModel
 from envs.arenas.world import ArenaWorld
 from envs.batch import ArenaBatch
 
@@ -27,7 +27,7 @@ class Exploration(LongWalk):
     One that sees the floor has a single unbroken walk on each of `n_worlds` floors."""
 
     def __call__(
-        self, model: Model, world: Any, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: Any, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         if not isinstance(world, ArenaWorld):
             return super().__call__(model, world, rng, device)
@@ -77,7 +77,7 @@ class Trials:
 
 
 def record_trials(
-    model: Model,
+    model: WalkModel,
     world: ArenaWorld,
     walks: ArenaBatch,
     device: torch.device,
@@ -97,7 +97,7 @@ def record_trials(
     return Recording(behaviour={k: x.numpy() for k, x in behaviour.items()}, world=world)
 
 
-def whole_output(model: Model, walks: ArenaBatch, device: torch.device) -> Output:
+def whole_output(model: WalkModel, walks: ArenaBatch, device: torch.device) -> Output:
     """Every step of every walk, on the host, with no state."""
     shape, whole = walks.inputs.headings.shape, Output(torch.empty(0), {}, {})
     predictions: dict[str, torch.Tensor] = {}
@@ -110,7 +110,7 @@ def whole_output(model: Model, walks: ArenaBatch, device: torch.device) -> Outpu
 
 
 def record_session(
-    model: Model,
+    model: WalkModel,
     world: ArenaWorld,
     walks: ArenaBatch,
     device: torch.device,

@@ -12,13 +12,14 @@ from matplotlib.figure import Figure
 
 from analysis.plots.figures import grouped_bars
 from cogmaps.config import catalogue
-from cogmaps.config.building import build
+from cogmaps.config.building import build, build_model, build_schedule
 from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
 from cogmaps.evaluation.metrics import UNTRAINED, Control, Glossary, Meaning, Metric
 from cogmaps.evaluation.protocols import Protocol, Recording
-from cogmaps.modeling import Model
+from cogmaps.modeling import Model, WalkModel
 from envs.base import World
+from envs.schedule import Schedule
 
 Names = Mapping[str, Collection[str]]
 N_UNDECLARED = 3  # metrics that count as headlines, of a probe that declares none
@@ -93,6 +94,15 @@ class Probe(ABC):
 
     def check(self, world: Any) -> None:  # noqa: B027 (most settings suit any world)
         """Refuse, before training, settings that this world cannot meet."""
+
+    def untrained_model(self, world: World) -> WalkModel:
+        """A new copy of the run's model with its first weights, for a probe that trains one."""
+        model = build_model(self.config, world)
+        assert isinstance(model, WalkModel)
+        return model
+
+    def training_schedule(self, world: World) -> Schedule:
+        return build_schedule(self.config, world)
 
     @abstractmethod
     def measure(self, recording: Recording) -> Findings:

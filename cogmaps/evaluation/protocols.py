@@ -12,7 +12,7 @@ from pydantic import Field
 from analysis.session import Session
 from analysis.spatial.rate_maps import graph_space
 from cogmaps.errors import UserError
-from cogmaps.modeling import CORRECTION, Model, Output, Silence
+from cogmaps.modeling import CORRECTION, Output, Silence, WalkModel
 from envs.batch import AnyBatch, Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -55,7 +55,7 @@ class ManyWalks:
     length: int
 
     def __call__(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         walks, which = world.walks(self.n_walks, self.length, rng)
         graphs = [world.graphs[i] for i in which]
@@ -76,7 +76,7 @@ class LongWalk:
     n_worlds: int = 1  # each with its own symbols and start
 
     def __call__(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         if world.kind == "sequences":  # they have no places
             return Recording([{}] * self.n_worlds)
@@ -98,7 +98,7 @@ class LongWalk:
 
 @torch.no_grad()
 def passes(
-    model: Model, walks: AnyBatch, device: torch.device, silence: Silence | None = None
+    model: WalkModel, walks: AnyBatch, device: torch.device, silence: Silence | None = None
 ) -> Iterator[tuple[slice, slice, Output]]:
     """The model's output for every part of the walks, with that part's walks and steps."""
     n_walks, length = walks.columns[0].shape[:2]
@@ -116,7 +116,7 @@ def passes(
 
 
 def run_walks(
-    model: Model,
+    model: WalkModel,
     walks: AnyBatch,
     device: torch.device,
     keep_layers: bool,
@@ -140,7 +140,7 @@ def run_walks(
 
 
 def record(
-    model: Model,
+    model: WalkModel,
     walks: Batch,
     graphs: list[Graph],
     n_symbols: int,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from analysis.plots.figures import training_curves
 from cogmaps.config import catalogue
-from cogmaps.config.building import build_model
+from cogmaps.config.building import build_model, late_settings
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Meaning, Meanings
 from cogmaps.evaluation.outputs import Evaluation
@@ -26,7 +26,6 @@ from cogmaps.runtime import Stream, cpu_threads, generator, pick_device, torch_s
 from cogmaps.store.curves import read_curves
 from cogmaps.store.loading import Run
 from cogmaps.store.run_folder import dump_config
-from cogmaps.training.update import late_settings
 from envs.arenas.world import ArenaWorld
 
 

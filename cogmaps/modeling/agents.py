@@ -1,25 +1,23 @@
 """Agents that choose their own moves, and how they are taken through a trial."""
 
 import copy
+import io
+import itertools
+import pickle
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
 from typing import Any, ClassVar, NamedTuple
 
-import cloudpickle
 import numpy as np
 import torch
 
-from cogmaps.modeling.contract import (
-    Floats,
-    Ints,
-    Metrics,
-    Model,
-    Output,
-    SettingError,
-    Silence,
-    State,
-)
-from cogmaps.modeling.stored import packed, unpacked
+from cogmaps.modeling.contract import Floats, Ints, Metrics, Model, SettingError, State, Step
+from cogmaps.modeling.stored import can_be_packed, packed, unpacked
+from cogmaps.runtime import Stream, generator
+from envs.base import World
 from envs.navigation.closed_loop import Animals, Array, ClosedLoop, Options
+from envs.schedule import Schedule
 
 N_KEPT = 10  # agents of each group whose paths are stored
 HAS_STATE = (torch.nn.Module, torch.optim.Optimizer)
@@ -29,8 +27,7 @@ class Agent(ABC):
     """Many agents of one kind, each with its own weights. `rows` are the ones still in the trial,
     and the other arguments have an entry for each of those.
 
-    Attributes that are arrays, tensors, numbers, containers of those, or torch's modules and
-    optimisers are saved with the run. Any other must not change.
+    Its `saved_state` is stored with the run. An attribute that is left out of it must not change.
     """
 
     def begin(self, observations: Array) -> None:  # noqa: B027
@@ -52,6 +49,20 @@ class Agent(ABC):
     def values(self, points: Floats) -> Floats | None:
         """(agent, point), if it has a map of value."""
         return None
+
+    def saved_state(self) -> dict[str, Any]:
+        """What it has learned, by the name of the attribute that holds it. Values may be arrays,
+        tensors, numbers, plain containers of those, or torch's modules and optimisers. By default
+        it is every such attribute. Extend this and `restore_state` to save any other kind."""
+        return {k: x for k, x in vars(self).items() if isinstance(x, HAS_STATE) or can_be_packed(x)}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        """Take back a `saved_state`, in which each module or optimiser is its `state_dict`."""
+        for key, stored in state.items():
+            if isinstance(own := vars(self).get(key), HAS_STATE):
+                own.load_state_dict(stored)
+            else:
+                setattr(self, key, stored)
 
 
 class Trial(NamedTuple):
@@ -84,6 +95,16 @@ def run_trial(
     return Trial(animals.scores(), np.stack(places), total)
 
 
+class NextTrial(NamedTuple):
+    """Agents make their own experience, so their training data is only where and with what luck."""
+
+    world: ClosedLoop
+    rng: np.random.Generator
+
+    def to(self, device: torch.device) -> "NextTrial":
+        return self
+
+
 class Navigators(Model):
     """A model and its controls, as agents by name. Each meets the same starts and goals. They stay
     on the host, and an update is one trial."""
@@ -100,18 +121,29 @@ class Navigators(Model):
         self.scores: dict[str, list[dict[str, Floats]]] = {name: [] for name in agents}
         self.paths: dict[str, list[list[list[Floats]]]] = {name: [] for name in agents}
 
+    def training_data(
+        self, world: World, schedule: Schedule, seed: int, rank: int = 0, start: int = 0
+    ) -> Iterator[NextTrial]:
+        assert isinstance(world, ClosedLoop)
+        for step in itertools.count(start):
+            yield NextTrial(world, generator(seed, Stream.UPDATE, rank, step, 0))
+
+    def learning_step(self, batch: NextTrial, step: Step) -> tuple[Metrics, State]:
+        return self.run_trial(batch.world, step.number, batch.rng), {}
+
     def run_trial(self, world: ClosedLoop, step: int, rng: np.random.Generator) -> Metrics:
         """The loss is the share of the first name's agents that went unrewarded."""
         terms: Metrics = {}
         animals = world.vector_env()
         kept = np.arange(world.n_agents).reshape(len(world.groups), -1)[:, :N_KEPT]
         for name, agent in self.agents.items():
-            own, before = copy.deepcopy(rng), _attributes(agent)[1]
+            own, before = copy.deepcopy(rng), _unsaved(agent)
             trial = run_trial(agent, animals, {"trial": step}, own, learning=True)
-            if lost := [key for key, x in _attributes(agent)[1].items() if x != before.get(key)]:
+            if lost := [key for key, x in _unsaved(agent).items() if x != before.get(key)]:
                 raise SettingError(
                     f"the agent {name} changes its attribute {lost[0]}, which cannot be saved. "
-                    "Keep what it learns in arrays, tensors or plain containers"
+                    "Keep what it learns in arrays, tensors or plain containers, or extend its "
+                    "saved_state and restore_state"
                 )
             for test, options in world.tests.items():
                 tested = run_trial(agent, animals, options | {"trial": step}, own, learning=False)
@@ -125,34 +157,33 @@ class Navigators(Model):
             terms[f"{name}_steps"] = torch.tensor(is_on.sum(axis=0).mean() - 1)
         return terms
 
-    def initial_state(self, batch_size: int) -> State:
-        return {}
-
-    def forward(self, inputs: Any, state: State, silence: Silence | None = None) -> Output:
-        raise TypeError("agents take no given walk. Pass one of `agents` to `run_trial`")
-
     def get_extra_state(self) -> Any:
-        agents = {name: _attributes(agent)[0] for name, agent in self.agents.items()}
+        agents = {name: _packed_state(agent) for name, agent in self.agents.items()}
         return {"agents": agents, "diary": packed((self.scores, self.paths))}
 
     def set_extra_state(self, state: Any) -> None:
         if state["agents"].keys() != self.agents.keys():
             raise RuntimeError("the stored agents have other names")
         for name, agent in self.agents.items():
-            for key, stored in state["agents"][name].items():
-                if isinstance(own := vars(agent).get(key), HAS_STATE):
-                    own.load_state_dict(stored)
-                else:
-                    setattr(agent, key, unpacked(stored))
+            agent.restore_state(unpacked(state["agents"][name]))
         self.scores, self.paths = unpacked(state["diary"])
 
 
-def _attributes(agent: Agent) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Those that can be saved, and a picture of each other one by which to tell a change."""
-    saved, others = {}, {}
-    for key, value in vars(agent).items():
-        try:
-            saved[key] = value.state_dict() if isinstance(value, HAS_STATE) else packed(value)
-        except TypeError:
-            others[key] = cloudpickle.dumps(value)
-    return saved, others
+def _packed_state(agent: Agent) -> dict[str, Any]:
+    state = agent.saved_state()
+    return {k: x.state_dict() if isinstance(x, HAS_STATE) else packed(x) for k, x in state.items()}
+
+
+class _Fingerprinter(pickle.Pickler):
+    """Its bytes are compared, and never read back. So code, such as a lambda, needs no name."""
+
+    def persistent_id(self, value: Any) -> int | None:
+        return id(value) if isinstance(value, type | FunctionType | ModuleType) else None
+
+
+def _unsaved(agent: Agent) -> dict[str, bytes]:
+    """A fingerprint of each attribute that a resumed run would lose any change to."""
+    files = {key: io.BytesIO() for key in vars(agent).keys() - agent.saved_state().keys()}
+    for key, file in files.items():
+        _Fingerprinter(file).dump(vars(agent)[key])
+    return {key: file.getvalue() for key, file in files.items()}

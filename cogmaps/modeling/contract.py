@@ -1,9 +1,9 @@
 """What the trainer and the protocols ask of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from envs.arenas.arena import Arena
+from envs.base import World
 from envs.batch import AnyBatch
+from envs.schedule import Schedule
+from envs.stream import batches, fixed_batches
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
@@ -56,11 +59,20 @@ class Output:
     extras: dict[str, Tensor] = field(default_factory=dict)  # for the model's own loss
 
 
+class Step(NamedTuple):
+    """What a model is told of the update that it is to make."""
+
+    number: int  # from 0
+    carry: State | None = None  # what the update before it returned
+    forward: Callable[[Any, State], Output] | None = None  # the model's own pass, compiled
+
+
 class Model(nn.Module, ABC):
     """Built as `Model(spec, **settings)`, where `spec` is the world's own: an `envs.batch.Spec`
     for a graph, with `Inputs` to match.
 
-    Subclass `GradientModel`, `SelfUpdatingModel` or `FittedModel`.
+    The trainer asks it for its `training_data`, and for one `learning_step` on each item of that.
+    Most models get both by subclassing `GradientModel`, `SelfUpdatingModel` or `FittedModel`.
     """
 
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
@@ -71,11 +83,22 @@ class Model(nn.Module, ABC):
     sees_nodes: ClassVar[bool] = False  # on a graph, its observation is the node's own number
     sees_floor: ClassVar[bool] = False  # in an arena, it takes `FloorInputs`
     sees_vectors: ClassVar[bool] = False  # it reads `spec.vectors`, where a world has them
+    uses_optimizer: ClassVar[bool] = False  # the trainer descends the gradient of its "loss"
     is_corrected = False  # the senses correct its position, unless `CORRECTION` is silenced
-    span = 1  # cutting a walk at multiples of this many steps changes no result
     knows_symbols = False  # it has weights for what the world's named symbols mean
     batch_words = "walks a batch"  # in the report: what the batch size counts,
     test_words = ""  # and how it is tested, if not on walks beside its untrained twin
+
+    def training_data(
+        self, world: World, schedule: Schedule, seed: int, rank: int = 0, start: int = 0
+    ) -> Iterator[Any]:
+        """One item, with a method `to(device)`, for each update from number `start` on. For a
+        resumed run to equal an unbroken one, an item must not depend on `start`."""
+        return batches(world, schedule, seed, rank, start)
+
+    @abstractmethod
+    def learning_step(self, batch: Any, step: Step) -> tuple[Metrics, State]:
+        """The terms to log, with one called "loss", and the state to carry to the next update."""
 
     def schedule(self, step: int) -> None:
         """Set whatever changes with training's progress to its value at update `step`."""
@@ -85,6 +108,16 @@ class Model(nn.Module, ABC):
         the walk can be cut here, with no need to ask the device for its size."""
         return state
 
+    def gradient_parts(self) -> list[Tensor]:
+        """What `optimizer.clip_each_tensor` clips one by one, in place."""
+        return [w.grad for w in self.parameters() if w.grad is not None]
+
+
+class WalkModel(Model):
+    """Passes over walks, a chunk at a time, with a state that is carried between chunks."""
+
+    span = 1  # cutting a walk at multiples of this many steps changes no result
+
     @abstractmethod
     def initial_state(self, batch_size: int) -> State:
         """The state before any step, on the model's device."""
@@ -93,8 +126,13 @@ class Model(nn.Module, ABC):
     def forward(self, inputs: Any, state: State, silence: Silence | None = None) -> Output:
         """Pass over one chunk. Walks with `inputs.resets` set start afresh."""
 
+    def _pass_in_training(self, batch: AnyBatch, step: Step) -> tuple[Output, State]:
+        state = step.carry or self.initial_state(len(batch.inputs.resets))
+        output = (step.forward or self)(batch.inputs, state)
+        return output, {name: x.detach() for name, x in output.state.items()}
 
-class ArenaModel(Model):
+
+class ArenaModel(WalkModel):
     """Takes an `ArenaSpec` and `ArenaInputs`. Subclass it beside one of the kinds below."""
 
     world_kinds = ("arena",)
@@ -114,29 +152,48 @@ class ArenaModel(Model):
         return positions
 
 
-class GradientModel(Model):
+class GradientModel(WalkModel):
     """Learns by an optimiser descending its loss."""
+
+    uses_optimizer = True
 
     @abstractmethod
     def loss(self, output: Output, batch: AnyBatch, step: int) -> Metrics:
         """Terms to log at update `step`. The one called "loss" is minimised."""
 
-    def gradient_parts(self) -> list[Tensor]:
-        """What `optimizer.clip_each_tensor` clips one by one, in place."""
-        return [w.grad for w in self.parameters() if w.grad is not None]
+    @torch.enable_grad()
+    def learning_step(self, batch: AnyBatch, step: Step) -> tuple[Metrics, State]:
+        self.schedule(step.number)
+        output, state = self._pass_in_training(batch, step)
+        return self.loss(output, batch, step.number), state
 
 
-class SelfUpdatingModel(Model):
+class SelfUpdatingModel(WalkModel):
     """Learns by a rule of its own as it goes: Hebbian or TD."""
 
     @abstractmethod
     def update(self, output: Output, batch: AnyBatch, step: int) -> Metrics:
         """Change the weights in place, and return terms to log, with one called "loss"."""
 
+    @torch.no_grad()
+    def learning_step(self, batch: AnyBatch, step: Step) -> tuple[Metrics, State]:
+        self.schedule(step.number)
+        output, state = self._pass_in_training(batch, step)
+        return self.update(output, batch, step.number), state
 
-class FittedModel(Model):
+
+class FittedModel(WalkModel):
     """Learns from one fixed set of whole walks, which every update is given again, as in EM."""
 
     @abstractmethod
     def refit(self, batch: AnyBatch, step: int) -> Metrics:
         """One iteration. Returns terms to log, with one called "loss"."""
+
+    def training_data(
+        self, world: World, schedule: Schedule, seed: int, rank: int = 0, start: int = 0
+    ) -> Iterator[AnyBatch]:
+        return fixed_batches(world, schedule, seed)
+
+    def learning_step(self, batch: AnyBatch, step: Step) -> tuple[Metrics, State]:
+        self.schedule(step.number)
+        return self.refit(batch, step.number), {}

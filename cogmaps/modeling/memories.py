@@ -1,14 +1,17 @@
 """What the probes ask of a memory for lists of patterns. Each row of a batch is a subject."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import torch
 from torch import Tensor, nn
 
-from cogmaps.modeling.contract import FittedModel, Metrics, Output, SettingError, Silence, State
+from cogmaps.modeling.contract import Metrics, Model, SettingError, State, Step
 from cogmaps.modeling.rules import winners
+from envs.base import World
+from envs.batch import AnyBatch
+from envs.schedule import Schedule
+from envs.stream import fixed_batches
 from envs.tasks.patterns import MAX_ENTRIES, PatternBatch
 
 N_CUED = 100  # items of a list, at most, evenly spaced
@@ -71,7 +74,7 @@ def completion(memory: Memory, held: State, codes: Tensor) -> Tensor:
     return agreement(memory.recall(held, cues), codes, cues == 0)
 
 
-class ListModel(FittedModel):
+class ListModel(Model):
     """Takes an `envs.tasks.patterns.PatternSpec`. Nothing is carried from one list to the next,
     so the probes have it learn their lists afresh, and training is one trial run."""
 
@@ -79,11 +82,10 @@ class ListModel(FittedModel):
     batch_words = "subjects"
     test_words = "Each subject learns a new list, from a blank memory, and is tested."
 
-    def initial_state(self, batch_size: int) -> State:
-        return {}
-
-    def forward(self, inputs: Any, state: State, silence: Silence | None = None) -> Output:
-        raise TypeError("a memory takes no walk. Give it a list, as the probes do")
+    def training_data(
+        self, world: World, schedule: Schedule, seed: int, rank: int = 0, start: int = 0
+    ) -> Iterator[AnyBatch]:
+        return fixed_batches(world, schedule, seed)
 
 
 class Memories(ListModel):
@@ -94,7 +96,7 @@ class Memories(ListModel):
         self.networks = dict(networks)
         self.modules_by_name = nn.ModuleDict(networks)
 
-    def refit(self, batch: PatternBatch, step: int) -> Metrics:
+    def learning_step(self, batch: PatternBatch, step: Step) -> tuple[Metrics, State]:
         """The loss is 1 less the first one's completion."""
         terms: Metrics = {}
         for name, memory in self.networks.items():
@@ -102,4 +104,4 @@ class Memories(ListModel):
             score = completion(memory, memory.store(codes), some_items(codes)).mean()
             terms.setdefault("loss", (1 - score).clamp(min=0))
             terms[f"{name}_completion"] = score
-        return terms
+        return terms, {}

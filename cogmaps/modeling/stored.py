@@ -21,10 +21,18 @@ def packed(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} cannot be saved")
 
 
+def can_be_packed(value: Any) -> bool:
+    try:
+        packed(value)
+    except TypeError:
+        return False
+    return True
+
+
 def unpacked(value: Any) -> Any:
     if isinstance(value, dict) and value.keys() == {ARRAY}:
         return value[ARRAY].cpu().numpy().copy()[()]
-    if isinstance(value, dict):
+    if type(value) is dict:  # a module's `state_dict` is a subclass, and is left as it is
         return {key: unpacked(x) for key, x in value.items()}
     if isinstance(value, list | tuple | set):
         return type(value)(map(unpacked, value))

@@ -15,10 +15,7 @@ from cogmaps.files import world_files
 from cogmaps.modeling import Model
 from cogmaps.store.checkpoints import read_checkpoint
 from cogmaps.store.run_folder import RunFolder
-from envs.arenas.world import ArenaWorld
 from envs.base import World
-from envs.tasks.task import Task
-from envs.world import GraphWorld
 
 
 @dataclass
@@ -59,47 +56,17 @@ def _with_checkpoint(run: Run, checkpoint: Mapping[str, Any]) -> Run:
 
 
 def moved(run: Run, config: RunConfig) -> Run:
-    """The run's trained model in `config`'s world. Actions are matched by name."""
+    """The run's trained model in `config`'s world."""
     stored = world_files(run.config.world).items() & world_files(config.world).items()
     files = {key: str(run.folder.path / file) for key, file in stored}
     world = build_world(config.model_copy(update={"world": config.world | files}))
-    if isinstance(world, ArenaWorld) and isinstance(run.world, ArenaWorld):
-        world.receive(run.world)
-        if not run.model.sees_floor and world.vectors is None:
-            return replace(run, config=config, world=world)
-        return _rebuilt(run, config, world, "this floor")
     if world.kind != run.world.kind:
         raise UserError(
             f"the model learned {run.world.kind_in_words()}, and this is {world.kind_in_words()}"
         )
-    if isinstance(world, Task):
-        before, now = (
-            (spec.actions, spec.n_symbols, spec.n_angles) for spec in (run.world.spec, world.spec)
-        )
-        if before != now:
-            raise UserError("this task has other actions or symbols than the one that was learned")
-        return _rebuilt(run, config, world, "this task")
-    if run.model.learns == "one_world" or not isinstance(world, GraphWorld):
-        raise UserError("this model learns one world, so it can be evaluated only there")
-    known = run.world.spec.actions
-    if new := [action for action in world.spec.actions if action not in known]:
-        raise UserError(
-            f"the model never learned the action {new[0]!r}. "
-            f"Choose a world whose actions are among: {', '.join(known)}"
-        )
-    if run.model.knows_symbols and world.spec.symbols != run.world.spec.symbols:
-        names = ", ".join(run.world.spec.symbols)
-        raise UserError(
-            f"the model hears the symbols {names}. Choose a world that names just those"
-        )
-    what = f"this world. Choose one with {run.world.spec.n_symbols} symbols"
-    world = world.with_actions(known)
-    world.spec = replace(world.spec, can_stay=run.world.spec.can_stay)  # as the weights learned it
-    return _rebuilt(run, config, world, what)
-
-
-def _rebuilt(run: Run, config: RunConfig, world: World, what: str) -> Run:
-    model = build_model(config, world)
+    world.receive(run.world, run.model.learns == "one_world", run.model.knows_symbols)
+    model = build_model(run.config, world)
+    what = f"this world. Choose one more like that of training: {run.world.describe()}"
     set_weights(model, run.model.state_dict(), what)
     return replace(run, config=config, world=world, model=model.eval())
 

@@ -53,6 +53,7 @@ MOVED = {
     "cogmaps.evaluation.tasks.trials": "slot_wm.probes.trials",
     "cogmaps.evaluation.transfer": "cscg.probes.transfer",
     "cogmaps.evaluation.walls": "tem.probes.walls",
+    "cogmaps.recordings.sequences": "envs.io.sequences",
     "envs.arena_world": "envs.arenas.world",
     "envs.conditioning": "envs.conditioning.world",
     "envs.corridors": "envs.graphs.corridors",

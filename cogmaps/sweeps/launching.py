@@ -10,7 +10,6 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import hydra
 from hydra.core.override_parser.types import Override
@@ -102,8 +101,7 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
     # starts jobs by `python -m`, where a user's analysis.py would hide our package.
     path = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     with (
-        patch.object(sys, "argv", ["train", "-m", *quiet, *arguments]),
-        patch.dict(os.environ, path, HYDRA_FULL_ERROR="1"),
+        _as_if_run_with(["train", "-m", *quiet, *arguments], **path, HYDRA_FULL_ERROR="1"),
         ov.plain_errors(),
         OutputFolder(sweep.folder, HYDRA).lent(),
         _stopping_workers(sweep) if sweep.is_parallel else nullcontext(),
@@ -115,6 +113,19 @@ def launch(sweep: Sweep, arguments: Sequence[str]) -> None:
             except BrokenExecutor:  # joblib ends its whole pool when one worker is killed
                 if not _mark_killed(sweep):
                     raise
+
+
+@contextmanager
+def _as_if_run_with(arguments: list[str], **variables: str) -> Iterator[None]:
+    argv, environment = sys.argv, dict(os.environ)
+    sys.argv = arguments
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        sys.argv = argv
+        os.environ.clear()
+        os.environ.update(environment)
 
 
 def _mark_killed(sweep: Sweep) -> bool:

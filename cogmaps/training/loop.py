@@ -13,7 +13,7 @@ from lightning.pytorch.strategies import DDPStrategy
 
 from cogmaps.config.settings import TrainerSettings
 from cogmaps.errors import Stopped, UserError
-from cogmaps.modeling import GradientModel, Model
+from cogmaps.modeling import Model
 from cogmaps.reporting.tracking import Tracker
 from cogmaps.runtime import cpu_threads, no_denormals, pick_device
 from cogmaps.store.loading import Run
@@ -34,7 +34,7 @@ def check_pairing(model: Model, settings: TrainerSettings) -> None:
         )
     if on_gpus and settings.precision != "32" and not torch.cuda.is_bf16_supported():
         raise UserError("this GPU has no bfloat16. Use trainer.precision=32")
-    if not isinstance(model, GradientModel):
+    if not model.uses_optimizer:
         own_rule = f"{type(model).__name__} learns by its own rule"
         if settings.devices > 1:
             raise UserError(f"{own_rule}, and DDP shares only gradients. Use trainer.devices=1")

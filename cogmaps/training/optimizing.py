@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from cogmaps.config.settings import OptimizerSettings
-from cogmaps.modeling import GradientModel
+from cogmaps.modeling import Model
 
 
 def build_optimizer(
@@ -22,7 +22,7 @@ def build_optimizer(
 
 
 def prepare_step(
-    model: GradientModel, optimizer: torch.optim.Optimizer, settings: OptimizerSettings, step: int
+    model: Model, optimizer: torch.optim.Optimizer, settings: OptimizerSettings, step: int
 ) -> None:
     (group,) = optimizer.param_groups
     group["lr"], weights = settings.rate_at(step), group["params"]

@@ -17,11 +17,11 @@ from analysis.spatial.rate_maps import Floats, Ints
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording
-from cogmaps.recordings.sequences import Sequences
 from cscg.model import CSCG
 from cscg.transitions import Edges
 from envs.base import World
 from envs.batch import Spec
+from envs.io.sequences import Sequences
 from envs.world import GraphWorld
 
 SURVEY_LENGTH = 100  # of the walks on which states are matched with nodes

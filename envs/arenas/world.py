@@ -74,8 +74,17 @@ class ArenaWorld(World):
         world.shows_floor = True
         return world
 
-    def receive(self, trained_in: "ArenaWorld") -> None:
-        """Get ready for a model from another arena. Its place cells stay where they were."""
+    def as_seen(self, nodes: bool, floor: bool) -> Self:
+        return self.with_floor() if floor else self
+
+    def set_walk_length(self, length: int) -> None:
+        self.trial_length = self.trial_length or length
+
+    def check_testable(self) -> None:
+        self.for_testing().sample(1, self.trial_length, np.random.default_rng(0))
+
+    def receive(self, trained_in: Self, one_world: bool = False, by_name: bool = False) -> None:
+        """The model's place cells stay where they were."""
         self.spec = replace(trained_in.spec, n_symbols=self.spec.n_symbols, vectors=self.vectors)
         self.trained_on, self.shows_floor = trained_in.trained_on, trained_in.shows_floor
         known, (own, usual) = trained_in.arena, (w.source.mean_step for w in (self, trained_in))

@@ -20,6 +20,7 @@ from envs.batch import Batch
 from envs.conditioning.protocol import Phase, Protocol, Reading, checked_protocol
 from envs.errors import WorldError
 from envs.io.text import UnreadableError, read_text
+from envs.schedule import Schedule
 
 N_PARTS = 100  # updates in which any protocol is run
 MAX_BYTES = 1_000_000
@@ -75,6 +76,7 @@ class Conditioning(World):
 
     kind = "conditioning"
     spec: TrialSpec
+    most_updates = N_PARTS
 
     def __init__(self, protocol: dict[str, Any]) -> None:
         self.protocol: Protocol = checked_protocol(protocol)
@@ -119,6 +121,10 @@ class Conditioning(World):
                     f"effect {name}: its two sides have unequal numbers of trials with a cue in a "
                     "block, which alone would make them differ. Add trials to one"
                 )
+
+    def training_schedule(self, asked: Schedule) -> Schedule:
+        """All subjects go through the protocol once, whatever was asked."""
+        return Schedule(self.spec.n_subjects, self.trial_length, (N_PARTS, N_PARTS))
 
     def set_group_size(self, group_size: int) -> None:
         protocol, n_subjects = self.protocol, group_size * len(self.protocol.groups)

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from typing_extensions import Self
 
 from envs.base import World
 from envs.batch import Batch, Inputs, Spec
+from envs.errors import WorldError
 from envs.graphs.walks import Ints
 
 UNKNOWN = -1
@@ -39,6 +41,11 @@ class Task(World):
 
     def describe(self) -> str:
         return f"{self.title}; {self.spec.n_symbols} symbols; {self.trial_length} steps a trial"
+
+    def receive(self, trained_in: Self, one_world: bool = False, by_name: bool = False) -> None:
+        before, now = ((s.actions, s.n_symbols, s.n_angles) for s in (trained_in.spec, self.spec))
+        if before != now:
+            raise WorldError("this task has other actions or symbols than the one that was learned")
 
     def trials(self, n: int, rng: np.random.Generator) -> TaskBatch:
         return self.sample(n, self.trial_length, rng)

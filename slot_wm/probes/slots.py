@@ -12,7 +12,7 @@ from analysis.population import slots
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import Model
+from cogmaps.modeling import WalkModel
 from envs.tasks.cyclic import Navigation
 from envs.tasks.task import UNKNOWN
 from slot_wm.probes.trials import TaskProbe, TrialCount, Trials, settled
@@ -125,7 +125,7 @@ class Algebra(TaskProbe):
         self.layer, self.n_quadruples, self.protocol = layer, n_quadruples, self._quadruples
 
     def _quadruples(
-        self, model: Model, task: Navigation, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, task: Navigation, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         n, n_symbols, rows = self.n_quadruples, task.spec.n_symbols, np.arange(self.n_quadruples)
         a, b = rng.integers(n_symbols, size=(2, n, task.n_places))

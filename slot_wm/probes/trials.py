@@ -15,7 +15,7 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording, run_walks
-from cogmaps.modeling import Model
+from cogmaps.modeling import WalkModel
 from envs.tasks.task import UNKNOWN, Task, TaskBatch
 
 TrialCount = Annotated[int, Field(ge=20)]
@@ -31,12 +31,12 @@ class Trials:
     layers: tuple[str, ...] = ()  # to keep
 
     def __call__(
-        self, model: Model, task: Task, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, task: Task, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         return self.record(model, task, task.trials(self.n_trials, rng), device)
 
     def record(
-        self, model: Model, task: Task, trials: TaskBatch, device: torch.device
+        self, model: WalkModel, task: Task, trials: TaskBatch, device: torch.device
     ) -> Recording:
         behaviour, layers = run_walks(model, trials, device, keep_layers=bool(self.layers))
         for name in set(self.layers) - set(layers):

@@ -13,7 +13,7 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Recording, graph_session, run_walks
-from cogmaps.modeling import Model, Silence
+from cogmaps.modeling import Silence, WalkModel
 from envs.batch import Batch
 from envs.world import GraphWorld
 
@@ -61,7 +61,7 @@ class Anchoring(Probe):
             raise UserError("the probe anchoring needs a model that learns across worlds")
 
     def _displace(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         rooms, graph = copy.copy(world), world.largest
         rooms.n_rooms, length = self.n_walks, min(self.visits_per_node * graph.n_nodes, 10_000)

@@ -12,7 +12,7 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Length, Recording, run_walks
-from cogmaps.modeling import Model
+from cogmaps.modeling import WalkModel
 from envs.arenas.world import ArenaWorld
 
 NEAR = 0.25  # tiles
@@ -55,7 +55,7 @@ class FloorAccuracy(Probe):
             )
 
     def _walk(
-        self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         walks = world.sample(self.n_walks, min(self.length, world.source.longest), rng)
         behaviour, _ = run_walks(model, walks, device, keep_layers=False)

@@ -16,7 +16,7 @@ from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.protocols import Length, Recording, record
-from cogmaps.modeling import Model
+from cogmaps.modeling import WalkModel
 from envs.batch import OBJECT
 from envs.graphs.policies import Objects
 
@@ -61,7 +61,7 @@ class ObjectCells(Probe):
         )
 
     def visit(
-        self, model: Model, world: Objects, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: Objects, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         if world.fixed_symbols is not None:
             return Recording()

@@ -19,6 +19,7 @@ from cogmaps.cli import main
 from cogmaps.config.building import build_pair
 from cogmaps.config.configuring import new_config
 from cogmaps.config.overrides import compose_config, to_dict
+from cogmaps.modeling import Step
 from cogmaps.modeling.memories import Memory, agreement, completion, half_hidden, signs
 from envs.tasks.patterns import Patterns
 
@@ -174,7 +175,7 @@ def test_a_memory_leaves_no_tensor_on_the_host(name):
     settings = [f"model={name}", "world=word_lists", "world.n_patterns=4", "data.batch_size=2"]
     world, model = build_pair(new_config(to_dict(compose_config(settings)), [], None))
     batch = world.sample(2, 4, np.random.default_rng(0)).to("meta")
-    assert model.to("meta").refit(batch, 0)["loss"].is_meta
+    assert model.to("meta").learning_step(batch, Step(0))[0]["loss"].is_meta
 
 
 def run(*settings):

@@ -191,3 +191,21 @@ def test_whatever_a_user_s_agent_learns_is_saved_or_refused():
     np.testing.assert_equal(b.memory["goal"][0], [[0.35, 0.35]])
     with pytest.raises(SettingError, match="changes its attribute memory"):
         Navigators({"a": Own(UserDict())}).run_trial(maze, 0, rng())
+
+
+def test_an_agent_may_save_any_attribute_itself_and_keep_code_that_is_not_saved():
+    class Careful(Own):
+        def saved_state(self):
+            return super().saved_state() | {"memory": dict(self.memory)}
+
+        def restore_state(self, state):
+            super().restore_state(state | {"memory": UserDict(state["memory"])})
+
+    first, second = (Navigators({"a": Careful(UserDict())}) for _ in "12")
+    first.agents["a"].policy = lambda x: x
+    first.run_trial(WaterMaze(time_limit=1), 0, rng())
+    torch.save(first.state_dict(), "saved")
+    second.load_state_dict(torch.load("saved", weights_only=True))
+    memory = second.agents["a"].memory
+    assert type(memory) is UserDict
+    np.testing.assert_equal(memory["goal"][0], [[0.35, 0.35]])

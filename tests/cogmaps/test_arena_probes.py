@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import shipped
 import torch
+from contract import Handmade
 from stored import assert_same_run, resume
 
 from cogmaps.cli import main
@@ -27,7 +28,7 @@ from envs.arenas.world import OpenField
 TYPES = ["grid", "grid", "square", "band", "border", "place", "head_direction", "none"]
 
 
-class Designed(ArenaModel):
+class Designed(ArenaModel, Handmade):
     """Adds up `gain` of each move. Its units are `TYPES`, and it stands still without its band."""
 
     def __init__(self, gain=1.0):

@@ -18,9 +18,10 @@ from cogmaps.cli import main
 from cogmaps.config.building import build_pair, build_schedule
 from cogmaps.config.configuring import new_config
 from cogmaps.config.overrides import compose_config, to_dict
+from cogmaps.modeling import Step
 from cogmaps.runtime import Stream, torch_stream
-from cogmaps.training.update import take_step
-from envs.stream import Schedule, batches
+from envs.schedule import Schedule
+from envs.stream import batches
 
 SHORT = ["data.batch_size=2", "data.chunk_length=5", "data.walk_chunks=[2,3]"]
 SHORT += ["data.growth_steps=0", "data.walk_change_steps=0"]
@@ -38,7 +39,8 @@ def steps(model, world, schedule, device, n_steps=3, guard=None):
     for step, batch in enumerate(itertools.islice(batches(world, schedule, 0), n_steps)):
         batch = batch.to(device)
         with guard or torch.enable_grad():
-            terms, carry = take_step(model, model, batch, carry, schedule, step)
+            terms, carry = model.learning_step(batch, Step(step, carry))
+            carry = model.bounded(carry, schedule.longest_walk - schedule.chunk_length)
             if terms["loss"].requires_grad:
                 terms["loss"].backward()
         losses.append(terms["loss"].detach())
@@ -153,7 +155,7 @@ def test_ddp_s_first_step_is_the_mean_of_each_rank_s_own(train, tiny):
     for rank in (0, 1):
         batch = next(batches(world, schedule, 0, rank))
         with torch_stream(0, Stream.UPDATE, rank, 0):  # each has its own noise
-            own.append(take_step(model, model, batch, None, schedule, 0)[0])
+            own.append(model.learning_step(batch, Step(0))[0])
     mean = (own[0]["loss"] + own[1]["loss"]) / 2
     assert own[0]["loss"] != own[1]["loss"]
     assert losses("run")[0] == pytest.approx(mean.item())

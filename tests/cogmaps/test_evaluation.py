@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -7,16 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from contract import Handmade
 
 from cogmaps.cli import main
 from cogmaps.evaluation.probes.accuracy import Accuracy
 from cogmaps.evaluation.probes.cells import Cells
 from cogmaps.evaluation.protocols import Recording, graph_session
-from cogmaps.modeling import Model, Output
+from cogmaps.modeling import Output
 from envs.lattices import Hexagonal, Square, Torus
 
 
-class Agent(Model):
+class Agent(Handmade):
     """Dead reckoning in a square room, remembering symbols by node or by edge."""
 
     MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (0, 0)])
@@ -204,11 +206,11 @@ def test_another_world_gets_its_own_folder_and_actions_match_by_name(train, refu
 
 
 def test_renumbering_actions_keeps_their_meaning():
-    world = Square([3])
+    world, moved, trained_in = (Square([3]) for _ in range(3))
     names = ("west", "up", "south", "east", "north")
-    walks = [
-        w.walks(2, 30, np.random.default_rng(0))[0] for w in (world, world.with_actions(names))
-    ]
+    trained_in.spec = replace(trained_in.spec, actions=names)
+    moved.receive(trained_in)
+    walks = [w.walks(2, 30, np.random.default_rng(0))[0] for w in (world, moved)]
     own, renumbered = (walk.inputs.actions[:, 1:].numpy() for walk in walks)
     assert (np.array(world.spec.actions)[own] == np.array(names)[renumbered]).all()
 

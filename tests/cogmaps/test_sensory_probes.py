@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from contract import Handmade
 
 from cogmaps.cli import main
 from cogmaps.evaluation.arena_protocols import SESSION
 from cogmaps.evaluation.probes.cells import spacing_ratio
-from cogmaps.modeling import CORRECTION, Model, Output
+from cogmaps.modeling import CORRECTION, Output
 from cogmaps.runtime import CPU
 from cogmaps.store.loading import load_run
 from envs.arenas.foraging import Motion
@@ -22,7 +23,7 @@ from tem.probes.anchoring import Anchoring
 from tem.probes.floor import FloorAccuracy
 
 
-class Echo(Model):
+class Echo(Handmade):
     """Its layer is the symbol, or noise once the senses are cut. It predicts the last symbol."""
 
     is_corrected = True

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from contract import Handmade
 
 from analysis.spatial.latent import likeliest_symbols
 from cogmaps.cli import main
 from cogmaps.evaluation.probes.latent import LatentCells, Reward
 from cogmaps.evaluation.probes.rooms import LookAlikes
-from cogmaps.modeling import Model, Output
+from cogmaps.modeling import Output
 from cogmaps.runtime import CPU
 from envs.graphs import mazes
 from envs.graphs.policies import Objects, Walls
@@ -19,7 +20,7 @@ from tem.probes.objects import ObjectCells
 from tem.probes.walls import BorderCells
 
 
-class Oracle(Model):
+class Oracle(Handmade):
     """Plays back what `units` makes of each whole walk, truth included."""
 
     span = 10**6

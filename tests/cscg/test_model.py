@@ -14,10 +14,10 @@ from stored import assert_same_run, resume
 import cogmaps
 from analysis.population.state_graphs import LabelledGraph, same_graph
 from cogmaps.cli import main
-from cogmaps.recordings.sequences import Sequences
 from cogmaps.store.loading import load_run
 from envs.batch import Inputs
 from envs.graphs.rooms import Communities, StitchedRooms
+from envs.io.sequences import Sequences
 
 SMALL = ["experiment=cscg_aliased_room", "data.chunk_length=100", "model.n_clones=5"]
 SMALL += ["model.em_iterations=4", "model.viterbi_iterations=2", "evaluate=false"]

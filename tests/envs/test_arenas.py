@@ -10,7 +10,8 @@ from envs.arenas.replay import Replay, Stretch
 from envs.arenas.targets import Coordinates, HeadDirectionCells, PlaceCells
 from envs.arenas.world import ArenaWorld, OpenField
 from envs.errors import WorldError
-from envs.stream import Schedule, batches
+from envs.schedule import Schedule
+from envs.stream import batches
 
 L_ROOM = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
 WALLS = [[(1, 0), (1, 0.6)], [(0.3, 1.2), (0.6, 1.2), (0.6, 1.5), (0.3, 1.2)]]

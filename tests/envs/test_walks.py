@@ -8,7 +8,8 @@ from envs.graph import Edge, Node, build_graph
 from envs.graphs.family_tree import FamilyTree
 from envs.graphs.walks import sample_edges
 from envs.lattices import Hexagonal, Line, Square, Torus
-from envs.stream import Schedule, batches
+from envs.schedule import Schedule
+from envs.stream import batches
 from envs.world import GraphWorld
 
 WORLDS = [

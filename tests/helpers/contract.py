@@ -2,7 +2,15 @@
 
 import torch
 
+from cogmaps.modeling import WalkModel
 from envs.batch import Inputs
+
+
+class Handmade(WalkModel):
+    """A model whose answers are known, and which learns nothing."""
+
+    def learning_step(self, batch, step):
+        return {"loss": torch.zeros(())}, {}
 
 
 def assert_a_reset_clears_one_walk(model, earlier, fresh):

@@ -9,13 +9,11 @@ import torch
 
 from analysis.plots.figures import evenly, grouped_bars
 from analysis.plots.line_figures import Lines, lines
-from cogmaps.config.building import build_model, build_schedule
 from cogmaps.evaluation.arena_protocols import whole_output
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import Model, SelfUpdatingModel
-from cogmaps.training.update import take_step
+from cogmaps.modeling import SelfUpdatingModel, Step, WalkModel
 from envs.arenas.paths import Shuttling
 from envs.arenas.world import ArenaWorld
 
@@ -59,15 +57,15 @@ class Direction(Probe):
         Shuttling(world.arena, world.source)  # it refuses a floor with no room for the track
 
     def _face_both_ways(
-        self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         track = ArenaWorld(world.arena, Shuttling(world.arena, world.source), world.trial_length)
         twin, schedule = (
-            build_model(self.config, world).to(device),
-            build_schedule(self.config, world),
+            self.untrained_model(world).to(device),
+            self.training_schedule(world),
         )
 
-        def record(network: Model, where: ArenaWorld) -> Recording:
+        def record(network: WalkModel, where: ArenaWorld) -> Recording:
             walks = where.sample(N_WALKS, LENGTH, rng)
             turned = replace(
                 walks, inputs=walks.inputs._replace(headings=walks.inputs.headings + np.pi)
@@ -85,7 +83,7 @@ class Direction(Probe):
         found["open_trained/track"] = record(model, track)
         for step in range(self.config.trainer.max_steps):
             walks = track.sample(schedule.batch_size, schedule.chunk_length, rng).to(device)
-            take_step(twin, twin, walks, None, schedule, step)
+            twin.learning_step(walks, Step(step))
         return Recording(conditions=found | {"track": record(twin, track)})
 
     def measure(self, recording: Recording) -> Findings:

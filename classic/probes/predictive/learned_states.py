@@ -25,7 +25,7 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Length, Recording, passes
-from cogmaps.modeling import Model, Output, State
+from cogmaps.modeling import Output, State, WalkModel
 from envs.batch import Inputs
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -82,7 +82,7 @@ class LearnedStates(Probe):
 
     @torch.no_grad()
     def _explore_then_seek(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         graph = world.largest
         walk = world.walks_on(graph, 1, self.length, rng)
@@ -170,7 +170,7 @@ class _Explored:
 
     def seek(
         self,
-        model: Model,
+        model: WalkModel,
         states: Ints,
         read: Reader,
         goals: Ints,

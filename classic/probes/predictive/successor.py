@@ -9,9 +9,8 @@ from analysis.plots.figures import evenly
 from analysis.plots.floor_figures import floors
 from analysis.spatial.predictive import repeat_scores
 from classic.predictive.chains import ClosedForm, count_steps, transitions
-from classic.predictive.successor import Successor
+from classic.predictive.successor import Successor as SuccessorModel
 from classic.probes.predictive.graphs import as_maps, floor_of
-from cogmaps.config.building import build_schedule
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
@@ -21,7 +20,7 @@ PERIODIC = 0.8  # repeat score
 N_SHOWN = 6
 
 
-def read_map(model: Successor, world: GraphWorld, *_: object) -> Recording:
+def read_map(model: SuccessorModel, world: GraphWorld, *_: object) -> Recording:
     """Every layer at every node."""
     layers = model.layers() | {"closed_form": model.closed_form()}
     layers["both_ways"] = model.closed_form(both_ways=True)
@@ -31,7 +30,7 @@ def read_map(model: Successor, world: GraphWorld, *_: object) -> Recording:
 class Successor(Probe):
     """The reference is the closed form of new walks, as many as were learned from."""
 
-    model_class = Successor
+    model_class = SuccessorModel
     metrics = (
         Metric(
             "td_gap",
@@ -65,9 +64,9 @@ class Successor(Probe):
         self.protocol = self._explore_again
 
     def _explore_again(
-        self, model: Successor, world: GraphWorld, rng: np.random.Generator, _: torch.device
+        self, model: SuccessorModel, world: GraphWorld, rng: np.random.Generator, _: torch.device
     ) -> Recording:
-        schedule = build_schedule(self.config, world)
+        schedule = self.training_schedule(world)
         nodes = world.sample(schedule.batch_size, schedule.longest_walk, rng).truth.nodes.numpy()
         chain = transitions(count_steps(nodes, world.largest.n_nodes))
         recording = read_map(model, world)

@@ -18,7 +18,7 @@ from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.protocols import Length, Recording, run_walks
-from cogmaps.modeling import Model
+from cogmaps.modeling import Model, WalkModel
 from envs.batch import Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
@@ -41,7 +41,7 @@ def shown_at(recording: Recording, walk: int) -> Ints:
 
 
 def recorded(
-    model: Model, world: GraphWorld, walks: Batch, device: torch.device, keep: bool
+    model: WalkModel, world: GraphWorld, walks: Batch, device: torch.device, keep: bool
 ) -> Recording:
     behaviour, layers = run_walks(model, walks, device, keep)
     graphs = [world.largest] * len(walks.inputs.resets)
@@ -80,7 +80,7 @@ class Reward(Probe):
         self.protocol, self.n_walks, self.length = self.visit, n_walks, length
 
     def visit(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         walks = world.walks_on(world.largest, self.n_walks, self.length, rng)
         return recorded(model, world, walks, device, keep=False)
@@ -188,7 +188,7 @@ class LatentCells(Probe):
         return {**super().names(model, world), "kind": [world.latent_cell]}
 
     def visit(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         shown = copy.copy(world)
         if world.fixed_symbols is None:

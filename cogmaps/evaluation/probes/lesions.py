@@ -14,7 +14,7 @@ from cogmaps.evaluation.arena_protocols import SESSION, errors, record_trials
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import Recording
-from cogmaps.modeling import ArenaModel, Model
+from cogmaps.modeling import ArenaModel, Model, WalkModel
 from envs.arenas.world import ArenaWorld
 
 KINDS = ("grid", "band")
@@ -62,7 +62,7 @@ class Lesions(Probe):
         return {"layer": [self.layer], "kind": KINDS}
 
     def _silence_each(
-        self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         sessions = SESSION(model, world, rng, device).sessions[0]
         if self.layer not in sessions:

@@ -10,16 +10,13 @@ import torch
 from pydantic import Field, PositiveInt
 
 from analysis.plots import figures
-from cogmaps.config.building import build_model
 from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.probes.accuracy import Accuracy, correctness
 from cogmaps.evaluation.protocols import Length, Recording, run_walks
-from cogmaps.modeling import GradientModel, Model
+from cogmaps.modeling import Model, Step, WalkModel
 from cogmaps.training.optimizing import build_optimizer, prepare_step
-from cogmaps.training.update import take_step
 from envs.batch import Batch
-from envs.stream import Schedule
 from envs.world import GraphWorld
 
 
@@ -54,7 +51,7 @@ class NewWorld(Probe):
         return {"n": [str(n) for n in self.steps]}
 
     def visit(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         family = copy.copy(world)
         family.fixed_symbols = None
@@ -71,14 +68,13 @@ class NewWorld(Probe):
             ]
         return Recording(behaviour=seen, n_symbols=world.spec.n_symbols)
 
-    def _fitted(self, world: GraphWorld, walk: Batch, device: torch.device) -> Model:
-        model, settings = build_model(self.config, world).to(device), self.config.optimizer
-        has_loss, walk = isinstance(model, GradientModel), walk.to(device)
+    def _fitted(self, world: GraphWorld, walk: Batch, device: torch.device) -> WalkModel:
+        model, settings = self.untrained_model(world).to(device), self.config.optimizer
+        has_loss, walk = model.uses_optimizer, walk.to(device)
         optimizer = build_optimizer(model.parameters(), settings) if has_loss else None
-        schedule = Schedule(*walk.inputs.observations.shape)
         for step in range(self.n_updates):
-            terms, _ = take_step(model, model, walk, None, schedule, step)
-            if optimizer and isinstance(model, GradientModel):
+            terms, _ = model.learning_step(walk, Step(step))
+            if optimizer:
                 optimizer.zero_grad()
                 terms["loss"].backward()
                 prepare_step(model, optimizer, settings, step)

@@ -16,7 +16,7 @@ from cogmaps.evaluation.arena_protocols import SESSION, errors, record_session, 
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
 from cogmaps.evaluation.protocols import UNCORRECTED, Recording
-from cogmaps.modeling import ArenaModel, Model
+from cogmaps.modeling import ArenaModel, WalkModel
 from cogmaps.recordings.tracked import RAT_FILE, rat_file, read_stretches
 from envs.arenas.replay import Replay
 from envs.arenas.world import ArenaWorld
@@ -69,7 +69,7 @@ class RealPath(Probe):
         self.protocol = self._replay
 
     def _replay(
-        self, model: Model, world: ArenaWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         recording, own, world = Recording(), world.source, copy.copy(world)
         try:

@@ -13,7 +13,7 @@ from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
 from cogmaps.evaluation.probes.latent import examples, maze_panels, places_of, recorded
 from cogmaps.evaluation.protocols import Length, Recording
-from cogmaps.modeling import Model
+from cogmaps.modeling import WalkModel
 from envs.world import GraphWorld
 
 RELIABLE = 0.7  # r between the session's halves
@@ -45,7 +45,7 @@ class LookAlikes(Probe):
         self.protocol, self.length, self.n_shuffles = self.visit, length, n_shuffles
 
     def visit(
-        self, model: Model, world: GraphWorld, rng: np.random.Generator, device: torch.device
+        self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         return recorded(
             model, world, world.walks_on(world.largest, 1, self.length, rng), device, True

@@ -10,6 +10,7 @@ from analysis import population
 from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError
 from cogmaps.evaluation.arena_protocols import SESSION
+from cogmaps.modeling import WalkModel
 from cogmaps.reporting.comparing.groups import Group
 from cogmaps.reporting.comparing.runs import Stored
 from cogmaps.runtime import CPU, Stream, cpu_threads, generator, torch_stream
@@ -58,7 +59,7 @@ def similarities(groups: Sequence[Group], trust: Sequence[str]) -> tuple[pd.Data
 
 def _dissimilarities(stored: Stored, trust: Sequence[str]) -> dict[str, Floats]:
     run = load_run(stored.folder.path, trust)
-    if run.world.kind not in ("graph", "arena"):
+    if run.world.kind not in ("graph", "arena") or not isinstance(run.model, WalkModel):
         raise UserError(f"{run.world.kind_in_words()} has no places")
     with cpu_threads(1), torch_stream(0, Stream.EVALUATION):
         recording = SESSION(run.model, run.world, generator(0, Stream.EVALUATION), CPU)

@@ -1,5 +1,5 @@
 # Your own table of observations, for model=cscg: add world.path=FILE.
-_target_: cogmaps.recordings.sequences.Sequences
+_target_: envs.io.sequences.Sequences
 path: ???
 observation: observation # names of its columns; the next two may be absent
 action: action

@@ -10,9 +10,9 @@ import pandas as pd
 import torch
 from pydantic import Field
 
-from cogmaps.recordings.reading import naming
 from envs.base import World
 from envs.batch import NEW_SEQUENCE, Batch, Inputs, Spec
+from envs.errors import WorldError
 from envs.graph import MAX_ACTIONS, MAX_SYMBOLS
 from envs.io.table import KEEP_ALL, Table, check_spelling
 from envs.io.text import UnreadableError, natural_order, read_text
@@ -52,7 +52,7 @@ class Sequences(World):
         encoding: str,
         missing: list[str] | None = None,
     ) -> None:
-        with naming(Path(path)):
+        try:
             text = read_text(Path(path), encoding, MAX_BYTES, "world.encoding")
             wanted = dict(zip(COLUMNS, (observation, action, sequence), strict=True))
             self.table = _read(text, wanted, exact_labels, missing)
@@ -67,6 +67,8 @@ class Sequences(World):
                 raise UnreadableError(
                     "no sequence to train on has two rows, so none has a transition"
                 )
+        except UnreadableError as error:
+            raise WorldError(f"{path}: {error}") from None
         self.actions = np.full(len(self.table), NEW_SEQUENCE)
         self.actions[~self.is_start] = actions
         self.spec = Spec(self.kind, action_names, len(names), equal_moves=False, symbols=names)
