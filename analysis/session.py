@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,15 @@ class Session:
     @property
     def n_units(self) -> int:
         return int(self.counts.shape[1])
+
+    @cached_property
+    def activity(self) -> Floats:
+        """(time, unit): the rate in hertz for spikes, and otherwise the signal itself."""
+        counts: Any = self.counts
+        rates: Floats = (counts.toarray() if sparse.issparse(counts) else counts) / self.dwell[
+            :, None
+        ]
+        return rates
 
     @property
     def is_noisy(self) -> bool:

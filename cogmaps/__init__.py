@@ -6,23 +6,40 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cogmaps.api.analysing import Analysis, analyse
     from cogmaps.api.comparing import compare
     from cogmaps.api.evaluating import evaluate
     from cogmaps.api.run import Run
     from cogmaps.api.training import train
+    from cogmaps.api.walking import LayerSession
     from cogmaps.errors import UserError
     from cogmaps.evaluation.outputs import Evaluation
     from cogmaps.modeling import Model
     from cogmaps.reporting.comparing.job import Comparison
 
-__all__ = ["Comparison", "Evaluation", "Run", "UserError", "compare", "evaluate", "load", "train"]
+__all__ = [
+    "Analysis",
+    "Comparison",
+    "Evaluation",
+    "LayerSession",
+    "Run",
+    "UserError",
+    "analyse",
+    "compare",
+    "evaluate",
+    "load",
+    "train",
+]
 
 # Each is imported when it is first used, because torch takes seconds.
 _MODULES = {
+    "Analysis": "api.analysing",
     "Comparison": "reporting.comparing.job",
     "Evaluation": "evaluation.outputs",
+    "LayerSession": "api.walking",
     "Run": "api.run",
     "UserError": "errors",
+    "analyse": "api.analysing",
     "compare": "api.comparing",
     "evaluate": "api.evaluating",
     "train": "api.training",

@@ -137,7 +137,14 @@ class GraphWorld(World):
         """Whole walks on one graph, each with its own symbols."""
         # One move more than needed names the start node even when length is 1.
         moves, symbols = self._draw_walks(graph, n_walks, length, rng)
-        nodes, edges = graph.source[moves], moves[:, :-1]
+        return self._batch(graph, graph.source[moves], moves[:, :-1], symbols)
+
+    def walk_along(self, graph: Graph, edges: Ints, rng: np.random.Generator) -> Batch:
+        """One walk over these edges. Its symbols depend on `rng` alone, and not on the edges."""
+        nodes = np.append(graph.source[edges[0]], graph.target[edges])
+        return self._batch(graph, nodes[None], edges[None], self._draw_symbols(graph, 1, rng))
+
+    def _batch(self, graph: Graph, nodes: Ints, edges: Ints, symbols: Ints) -> Batch:
         before, after = nodes[:, :-1], nodes[:, 1:]
         links = np.minimum(before, after) * graph.n_nodes + np.maximum(before, after)
         action_id = np.array([self.spec.actions.index(name) for name in graph.actions])
@@ -152,7 +159,7 @@ class GraphWorld(World):
             Inputs(
                 observations=torch.from_numpy(shown),
                 actions=from_second_step(action_id[graph.action[edges]]),
-                resets=torch.ones(n_walks, dtype=torch.bool),
+                resets=torch.ones(len(nodes), dtype=torch.bool),
             ),
             Truth(
                 nodes=torch.from_numpy(nodes),

@@ -17,7 +17,7 @@ COMMANDS = {
     "train": "train a model, then evaluate it",
     "evaluate": "evaluate a stored run, or an animal's recording",
     "compare": "set runs, sweeps and recordings side by side",
-    "list": "list the models, worlds, experiments, trainers and sweeps",
+    "list": "list each family's models, worlds, probes, experiments and sweeps",
     "reproduce": "run experiments over several seeds and judge their claims",
 }
 EXAMPLES = {
@@ -65,7 +65,9 @@ def _parser(command: str) -> argparse.ArgumentParser:
         add("--jobs", type=int, default=1, help="runs at a time (default: 1)")
         add("--out", type=Path, help="folder for the runs (default: a new one under runs/)")
         add("--record", type=Path, metavar="DOCS", help="store the results in this docs folder")
-    elif command != "list":
+    elif command == "list":
+        add("family", nargs="?", metavar="FAMILY", help="such as tem (default: all)")
+    else:
         add("-cd", "--config-dir", type=Path, help="a folder with your own configs and code")
     return parser
 

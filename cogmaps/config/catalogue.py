@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
+LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader  # C is ten times faster
+
 
 class Entry(NamedTuple):
     family: str | None  # its folder under configs/; None for the trainer's and the like
@@ -31,7 +33,7 @@ def options(group: str) -> dict[str, Entry]:
                 comments = [line[2:] for line in text.splitlines() if line.startswith("# ")]
                 summary = next(line for line in comments if not line.startswith("@package"))
                 name = file.name.removesuffix(".yaml")
-                entries[name] = Entry(family, summary, yaml.safe_load(text))
+                entries[name] = Entry(family, summary, yaml.load(text, LOADER))
     return dict(sorted(entries.items()))
 
 

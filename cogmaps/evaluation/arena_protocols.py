@@ -129,18 +129,31 @@ def record_session(
                 layers[name] = np.empty((len(kept), activity.shape[-1]), np.float32)
             layers[name][own[own >= 0]] = activity.cpu().numpy()[own >= 0]
 
-    arena, dt = world.arena, world.source.dt
     positions, moves, headings = (
         x.flatten(0, 1).numpy()[kept].astype(float)
         for x in (walks.truth.positions, walks.inputs.moves, walks.inputs.headings)
     )
+    dt = world.source.dt
+    speed = np.linalg.norm(moves, axis=1) / dt
+    return sessions_along(world, layers, positions, headings, speed, dt * slots.size / len(kept))
+
+
+def sessions_along(
+    world: ArenaWorld,
+    layers: dict[str, Floats],
+    positions: Floats,
+    headings: Floats,
+    speed: Floats,
+    seconds: float,
+) -> dict[str, Session]:
+    """From (time, unit) activity, each row of which stands for as many `seconds`."""
+    arena = world.arena
     space = arena_space(positions, world.bin_size, SMOOTHING, (arena.low, arena.high))
     space = replace(
         space, floor=arena.is_open(space.positions), period=arena.period, walls=arena.segments
     )
-    dwell = np.full(len(kept), dt * slots.size / len(kept))
+    dwell = np.full(len(positions), seconds)
     blank = Session(np.empty(0), dwell, space, heading=headings, positions=positions)
-    speed = np.linalg.norm(moves, axis=1) / dt
     return {k: replace(blank, counts=x * dwell[:, None], speed=speed) for k, x in layers.items()}
 
 

@@ -75,13 +75,15 @@ class LongWalk:
     max_length: int
     n_worlds: int = 1  # each with its own symbols and start
 
+    def length_on(self, graph: Graph) -> int:
+        return min(max(self.visits_per_node * graph.n_nodes, self.min_length), self.max_length)
+
     def __call__(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
     ) -> Recording:
         if world.kind == "sequences":  # they have no places
             return Recording([{}] * self.n_worlds)
-        graph = world.largest
-        length = min(max(self.visits_per_node * graph.n_nodes, self.min_length), self.max_length)
+        graph, length = world.largest, self.length_on(world.largest)
         # A model of one world has only the rooms that it learned.
         n_worlds = (
             self.n_worlds if world.fixed_symbols is None else min(self.n_worlds, world.n_rooms)

@@ -1,9 +1,10 @@
 """From an animal's files to a Recording, with counts of what was used and left out."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,10 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.recordings import checks
 from cogmaps.recordings.reading import (
+    Activity,
+    Maps,
     Positions,
+    Spikes,
     Trains,
     read_activity,
     read_maps,
@@ -43,10 +47,24 @@ class _Visit:
     dropped: Counter[str]
 
 
-def load_recording(settings: RecordingSettings) -> tuple[Recording, Counts]:
+class Reader(NamedTuple):
+    """Where each kind of data comes from."""
+
+    positions: Callable[[Path, PositionSettings], Positions]
+    activity: Callable[[Path, RecordingSettings, int], Activity]
+    spikes: Callable[[str, Path, RecordingSettings], Spikes]
+    maps: Callable[[Path, RecordingSettings], Maps]
+
+
+FROM_FILES = Reader(read_positions, read_activity, read_spikes, read_maps)
+
+
+def load_recording(
+    settings: RecordingSettings, read: Reader = FROM_FILES
+) -> tuple[Recording, Counts]:
     """One session or two, and counts of what was used and dropped. The second's start with `b/`."""
     each = settings.each_recording()
-    made = _of_maps(each) if settings.maps else _of_paths(each)
+    made = _of_maps(each, read) if settings.maps else _of_paths(each, read)
     counts: Counts = {}
     for prefix, (session, dropped) in zip(("", "b/"), made, strict=False):
         counts |= {prefix + name: value for name, value in _counts(session, dropped).items()}
@@ -54,10 +72,10 @@ def load_recording(settings: RecordingSettings) -> tuple[Recording, Counts]:
 
 
 def read_track(
-    path: Path, settings: PositionSettings, layout: Layout | None = None
+    path: Path, settings: PositionSettings, layout: Layout | None = None, read: Reader = FROM_FILES
 ) -> tuple[Positions, Track]:
     """The positions as saved, and cleaned."""
-    positions = read_positions(path, settings)
+    positions = read.positions(path, settings)
     try:
         if len(positions.time) < MIN_SAMPLES:
             raise ValueError(f"it has {len(positions.time)} positions. Give {MIN_SAMPLES} or more")
@@ -68,8 +86,8 @@ def read_track(
     return positions, track
 
 
-def _of_maps(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]]:
-    sets = [read_maps(Path(own.maps or "").expanduser(), own) for own in each]
+def _of_maps(each: list[RecordingSettings], read: Reader) -> list[tuple[Session, Counter[str]]]:
+    sets = [read.maps(Path(own.maps or "").expanduser(), own) for own in each]
     if len({maps.values.shape[1:] for maps in sets}) > 1:
         shapes = " and ".join(str(maps.values.shape[1:]) for maps in sets)
         raise UserError(f"the two sets of maps have the shapes {shapes}. Give both the same bins")
@@ -87,8 +105,8 @@ def _of_maps(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]
     return made
 
 
-def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]]]:
-    settings, visits = each[0], list(map(_read, each))
+def _of_paths(each: list[RecordingSettings], read: Reader) -> list[tuple[Session, Counter[str]]]:
+    settings, visits = each[0], [_read(own, read) for own in each]
     names = _names([list(visit.units) for visit in visits], may_be_silent=not settings.activity)
     if len({visit.box.shape for visit in visits}) > 1:
         raise UserError("one path has two axes, and the other one. Give both the same")
@@ -140,14 +158,14 @@ def _of_paths(each: list[RecordingSettings]) -> list[tuple[Session, Counter[str]
     return made
 
 
-def _read(settings: RecordingSettings) -> _Visit:
+def _read(settings: RecordingSettings, read: Reader) -> _Visit:
     path = Path(settings.positions or "").expanduser()
-    positions, track = read_track(path, settings, settings.layout)
+    positions, track = read_track(path, settings, settings.layout, read)
     box = np.stack([track.positions.min(axis=0), track.positions.max(axis=0)])
     dropped = Counter(positions.dropped)
     if settings.activity:
         file = settings.activity
-        activity = read_activity(Path(file).expanduser(), settings, len(positions.time))
+        activity = read.activity(Path(file).expanduser(), settings, len(positions.time))
         if (time := activity.time) is not None:
             checks.check_seconds(time, activity.unit_known, file, "recording.activity_time_unit")
             checks.check_activity_clock(track.time, time, file, bool(settings.activity_time_unit))
@@ -157,7 +175,7 @@ def _read(settings: RecordingSettings) -> _Visit:
         dropped["empty_units"] = len(activity.names) - len(units)
         return _Visit(positions, box, units, time, dropped)
     pattern = settings.spikes or str(path)
-    spikes = read_spikes(pattern, path, settings)
+    spikes = read.spikes(pattern, path, settings)
     checks.check_spike_clock(track.time, spikes.trains, pattern, bool(settings.spike_time_unit))
     saved = {name: times[np.isfinite(times)] for name, times in spikes.trains.items()}
     trains = saved if _are_binned(saved) else {k: np.unique(times) for k, times in saved.items()}

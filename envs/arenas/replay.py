@@ -47,7 +47,7 @@ class Replay(PathSource):
         if not self.mean_step:
             raise WorldError(f"the animal never moves in {self.interval:g} s. Check the columns")
         self.positions = np.concatenate(pieces)
-        self.headings = np.concatenate(list(map(_headings, pieces)))
+        self.headings = np.concatenate(list(map(headings_along, pieces)))
         self.steps_left = np.concatenate([np.arange(len(piece))[::-1] for piece in pieces])
         self.longest = int(self.steps_left.max())
         # Enough to know a track again, whatever its unit of length or its rounding.
@@ -151,7 +151,7 @@ def _interval(stretches: list[Stretch], step: float) -> float:
     raise WorldError(f"the track has no steps as long as {step:.3g}. Lower world.speed or world.dt")
 
 
-def _headings(xy: Floats) -> Floats:
+def headings_along(xy: Floats) -> Floats:
     """The direction of the move into each position, held while the animal stands."""
     dx, dy = np.diff(xy, axis=0, prepend=xy[:1]).T
     angles = pd.Series(np.arctan2(dy, dx)).where((dx != 0) | (dy != 0))

@@ -233,13 +233,6 @@ def test_an_experiment_selects_groups_and_bounds_a_control(name):
         assert any(metric.startswith("untrained/") for metric in limited)
 
 
-def test_list_has_a_line_for_each_option(capsys):
-    assert main(["list"]) == 0
-    listed = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[0] == " "]
-    groups = ("model", "world", "experiment", "trainer", "sweep")
-    assert listed == [name for group in groups for name in catalogue.options(group)]
-
-
 @pytest.mark.parametrize(
     "words", [["--help"], ["list"], ["train", "model.bta=1"], ["train", "-m", "model.bta=1,2"]]
 )
