@@ -6,10 +6,8 @@ python examples/cell_gallery.py HEX OBJECTS BORDERS docs/tem_cells.png
 import sys
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from analysis.plots.figures import evenly, new_figure, unit_scale
+from cogmaps import Run
 from cogmaps.evaluation.probe import Findings, build_probes
 from cogmaps.evaluation.runner import measure
 from cogmaps.reporting.pages import png
@@ -25,7 +23,8 @@ def findings(folder: str, name: str) -> Findings:
 
 def main(hexagon: str, objects: str, borders: str, out: str) -> None:
     rows, marks = {}, {}
-    cells, maps = pd.read_csv(Path(hexagon, "eval/cells.csv")), np.load(f"{hexagon}/eval/maps.npz")
+    run = Run.open(hexagon)
+    cells, maps = run.cells, run.maps
     for kind, layer in (("grid", "g"), ("band", "g"), ("place", "p")):
         types = cells.loc[cells["layer"] == layer, "type"]
         rows[f"{kind}\nin {layer}"] = maps[layer][types.str.contains(kind)]

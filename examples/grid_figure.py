@@ -7,20 +7,19 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from analysis.cell_types import GRID_SCORE
 from analysis.plots.figures import grid_evidence
 from analysis.plots.frames import Frame, outline
+from cogmaps import Run
 from cogmaps.evaluation.probes.cell_panels import grid_examples
 from cogmaps.reporting.pages import png
 
 
 def main(model: str, control: str, out: str) -> None:
     examples, scores = {}, {}
-    for name, run in {"TEM-t": model, "signed units": control}.items():
-        units = pd.read_csv(Path(run, "eval/cells.csv")).query("layer == 'g'")
-        maps = np.load(Path(run, "eval/maps.npz"))["g"]
+    for name, run in {"TEM-t": Run.open(model), "signed units": Run.open(control)}.items():
+        units, maps = run.cells.query("layer == 'g'"), run.maps["g"]
         examples[name] = grid_examples(units, maps, Frame(outline(np.isfinite(maps[0]))))
         scores[name] = units["grid_score"]
     Path(out).write_bytes(png(grid_evidence(examples, scores, GRID_SCORE)))

@@ -204,7 +204,7 @@ class Run:
             "Path": f"{'a fresh walk' if is_fresh else 'given by hand'}, seed {seed}"
             + (f", with a cue every {cue_every} steps" if cue_every else ""),
         }
-        return layer_sessions(recorded, recorder.silence, facts)
+        return layer_sessions(recorded, recorder.silence, facts, self.model.layer_meanings)
 
     def _recorder(self, seed: int = 0) -> Recorder:
         model, world = self.model, self.world.for_testing()

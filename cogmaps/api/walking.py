@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from cogmaps.config.building import late_settings
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.arena_protocols import (
     SESSION,
-    record_session,
+    activity_at,
     record_trials,
     sessions_along,
 )
@@ -44,8 +44,9 @@ class LayerSession(Session):
     Attributes:
         layer: The layer's name.
         behaviour: What happened at each step, as arrays whose first axis is time. In an arena it
-            holds `positions` and, if the model has any, its `predictions` of them, in the arena's
-            unit of length. On a graph it holds the `nodes`, the `actions` that led to them, the
+            holds `positions`, `heading`, `speed`, and the model's `predictions` of the positions,
+            which are NaN if it reads out none. A model that sees the floor has `observations` in
+            their place. On a graph it holds the `nodes`, the `actions` that led to them, the
             `observations` there, the model's `predictions` of those before it saw them, and
             `node_seen` and `edge_seen`, which say whether the walk had been that way before.
         facts: How it was recorded, in words, for the report.
@@ -167,19 +168,19 @@ class Recorder:
         self, world: ArenaWorld, trials: ArenaBatch
     ) -> tuple[dict[str, Floats], dict[str, np.ndarray]]:
         """Each layer's activity and the behaviour, with the trials joined end to end."""
-        model, n_steps = self.model, trials.inputs.headings.numel()
+        model, inputs = self.model, trials.inputs
         with self._passing():
-            sessions = record_session(model, world, trials, self.device, n_steps, self.silence)
-        some = next(iter(sessions.values()))
-        behaviour: dict[str, Any] = {"positions": some.positions}
-        behaviour |= {"heading": some.heading, "speed": some.speed}
-        if isinstance(trials.inputs, FloorInputs):
-            behaviour["observations"] = trials.inputs.observations.numpy().ravel()
+            every = np.arange(inputs.headings.numel())
+            layers = activity_at(model, trials, self.device, every, self.silence)
+        known = {"positions": trials.truth.positions.double(), "heading": inputs.headings.double()}
+        known["speed"] = inputs.moves.double().norm(dim=-1) / world.source.dt
+        if isinstance(inputs, FloorInputs):
+            known["observations"] = inputs.observations
+        behaviour = {name: x.flatten(0, 1).numpy() for name, x in known.items()}
         if isinstance(model, ArenaModel):
             with self._passing():
                 located = record_trials(model, world, trials, self.device, self.silence)
             behaviour["predictions"] = located.behaviour["predictions"].reshape(-1, 2)
-        layers = {k: (s.counts / s.dwell[0]).astype(np.float32) for k, s in sessions.items()}
         return layers, behaviour
 
 
@@ -237,7 +238,7 @@ def masks(silence: Mapping[str, ArrayLike], layers: Mapping[str, int]) -> Silenc
 
 
 def layer_sessions(
-    recorded: Recorded, silence: Silence, facts: Mapping[str, str]
+    recorded: Recorded, silence: Silence, facts: Mapping[str, str], meanings: Mapping[str, str]
 ) -> dict[str, LayerSession]:
     sessions = {}
     silenced = ", ".join(f"{int(mask.sum())} units of {name}" for name, mask in silence.items())
@@ -250,6 +251,6 @@ def layer_sessions(
             **vars(replace(session)),
             layer=name,
             behaviour=recorded.behaviour,
-            facts={**facts, "Silenced": silenced},
+            facts={**facts, "Layer": meanings.get(name, ""), "Silenced": silenced},
         )
     return sessions

@@ -118,8 +118,27 @@ def record_session(
     silence: Silence | None = None,
 ) -> dict[str, Session]:
     """Each layer at `n_kept` evenly spaced steps of the walks, joined end to end."""
+    n_steps = walks.inputs.headings.numel()
+    kept = np.linspace(0, n_steps - 1, min(n_kept, n_steps)).round().astype(int)
+    layers = activity_at(model, walks, device, kept, silence)
+    positions, moves, headings = (
+        x.flatten(0, 1).numpy()[kept].astype(float)
+        for x in (walks.truth.positions, walks.inputs.moves, walks.inputs.headings)
+    )
+    dt = world.source.dt
+    speed = np.linalg.norm(moves, axis=1) / dt
+    return sessions_along(world, layers, positions, headings, speed, dt * n_steps / len(kept))
+
+
+def activity_at(
+    model: WalkModel,
+    walks: ArenaBatch,
+    device: torch.device,
+    kept: np.ndarray,
+    silence: Silence | None = None,
+) -> dict[str, Floats]:
+    """Each layer as (step, unit), at the `kept` steps of the walks joined end to end."""
     slots = np.full(walks.inputs.headings.shape, -1)
-    kept = np.linspace(0, slots.size - 1, min(n_kept, slots.size)).round().astype(int)
     slots.flat[kept] = np.arange(len(kept))
     layers: dict[str, Floats] = {}
     for rows, steps, output in passes(model, walks, device, silence):
@@ -128,14 +147,7 @@ def record_session(
             if name not in layers:
                 layers[name] = np.empty((len(kept), activity.shape[-1]), np.float32)
             layers[name][own[own >= 0]] = activity.cpu().numpy()[own >= 0]
-
-    positions, moves, headings = (
-        x.flatten(0, 1).numpy()[kept].astype(float)
-        for x in (walks.truth.positions, walks.inputs.moves, walks.inputs.headings)
-    )
-    dt = world.source.dt
-    speed = np.linalg.norm(moves, axis=1) / dt
-    return sessions_along(world, layers, positions, headings, speed, dt * slots.size / len(kept))
+    return layers
 
 
 def sessions_along(

@@ -44,6 +44,7 @@ def test_every_public_name_has_an_example():
     assert [x for x in cogmaps.__all__ if "Example:" not in getattr(cogmaps, x).__doc__] == []
 
 
+@pytest.mark.slow
 def test_training_in_a_thread_gives_what_the_command_does(tiny, finished_run):
     with ThreadPoolExecutor(1) as pool:
         run = pool.submit(cogmaps.train, *tiny("run_dir=here", "figures.format=svg")).result()
@@ -58,6 +59,7 @@ def test_training_in_a_thread_gives_what_the_command_does(tiny, finished_run):
     torch.testing.assert_close(run.model.state_dict(), other.model.state_dict(), rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_results_are_never_those_of_other_weights(run):
     longer = cogmaps.train(
         f"resume={run}", "trainer.max_steps=12", "trainer.keep_every=2", "evaluate=false"
@@ -85,6 +87,7 @@ def test_errors_are_exceptions_in_the_commands_words(command, words, refused):
     assert refused(command, *words) == f"error: {caught.value}"
 
 
+@pytest.mark.slow
 def test_a_run_stored_without_a_format_gives_figures_for_a_paper(run):
     config = yaml.safe_load(Path("run/config.yaml").read_text())
     del config["figures"]
@@ -126,7 +129,7 @@ def test_arrays_are_scored_as_their_files_are(rat):
     np.savez("spikes.npz", unit=units, time=np.concatenate(rat["spikes"]))
     files = cogmaps.evaluate("recording.positions=pos.npz", "recording.spikes=spikes.npz", *QUICK)
     arrays = cogmaps.analyse(*QUICK, **rat)
-    assert arrays.metrics == files.metrics
+    assert arrays.metrics | {"dropped/stray_rows": 0} == files.metrics
     np.testing.assert_array_equal(arrays.maps, files.maps["neurons"])
     assert arrays.cells["unit"].tolist() == [0, 1]
     assert arrays.cells["type"][0] == "place" != arrays.cells["type"][1]
