@@ -47,7 +47,7 @@ positions[rng.random(len(time)) < 0.01] = np.nan
 
 # %%
 result = cogmaps.analyse(time=time, positions=positions, heading=heading, spikes=spikes)
-print(result.cells[["unit", "type", "grid_score", "grid_spacing", "spatial_information"]].round(2))
+print(result.cells[["unit", "type", "grid_score", "spatial_information"]].round(2))
 print({name: count for name, count in result.metrics.items() if name.startswith("dropped/")})
 
 # %% [markdown]

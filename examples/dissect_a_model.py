@@ -30,8 +30,8 @@ print(run.layers)
 # ## Record on a path of our own
 #
 # The path sweeps to and fro across the box, whose centre is at (0, 0). Each row is a position in
-# metres and one step of the model. This model is given its position at every step, so the
-# start cue can be repeated freely. A path integrator would drift between two cues.
+# metres and one step of the model. `cue_every` tells the model its true position again after every
+# 100 steps. That matters to a learned path integrator, which drifts, and changes nothing here.
 
 # %%
 turns = np.linspace(0, 2 * np.pi, 8_000)

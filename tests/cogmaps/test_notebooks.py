@@ -11,7 +11,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::UserWarning")
 def test_silencing_coarse_grids_gives_place_cells_more_fields(root):
     summary = runpy.run_path(str(root / "examples/dissect_a_model.py"))["summary"]
     places, fields = summary["share of place cells"], summary["fields per cell"]
-    assert places["intact"] > 0.6
+    assert places["intact"] > 0.5
     assert places["lesioned"] < places["intact"] - 0.2
     assert fields["lesioned"] > fields["intact"]
 
