@@ -27,7 +27,7 @@ tuning = {
     "grid": simulation.lattice(rat, rng, spacing=0.4),
     "place": simulation.scattered(rat, rng, n_fields=1),
     "border": simulation.border(rat, rng),
-    "head_direction": simulation.head_direction(rat, rng),
+    "direction": simulation.head_direction(rat, rng),
     "untuned": simulation.untuned(rat, rng),
 }
 spikes = {}  # each cell's spike times, in seconds

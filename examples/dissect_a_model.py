@@ -34,8 +34,8 @@ print(run.layers)
 # 100 steps. That matters to a learned path integrator, which drifts, and changes nothing here.
 
 # %%
-turns = np.linspace(0, 2 * np.pi, 8_000)
-path = 1.08 * np.column_stack([np.sin(31 * turns), np.sin(37 * turns)])
+turns = np.linspace(0, 2 * np.pi, 11_000)
+path = 1.08 * np.column_stack([np.sin(53 * turns), np.sin(59 * turns)])
 intact = run.record(path=path, cue_every=100)["p"]
 print(intact.activity.shape)  # (time, unit)
 

@@ -123,7 +123,8 @@ def analyse(
         ```
     """
     if isinstance(session, str):
-        session, settings = None, (session, *settings)
+        settings = (session, *settings)
+        session = None
     overrides = ov.parse(settings)
     keys = [override.key_or_group for override in overrides]
     for key in keys:

@@ -137,7 +137,7 @@ def test_arrays_are_scored_as_their_files_are(rat):
 
     with pytest.raises(cogmaps.UserError, match="in no folder yet"):
         cogmaps.compare(arrays)
-    arrays.cells.sort_values("unit", ascending=False, inplace=True)
+    arrays.cells["unit"] = [1, 0]
     assert arrays.report("rat", "svg") == Path("rat/report.html")
     assert pd.read_csv("rat/cells.csv")["unit"].tolist() == [0, 1]  # as the maps are
     assert cogmaps.compare(arrays, out="both").path == Path("both")

@@ -20,5 +20,6 @@ def test_the_simulated_cells_are_found_to_be_what_they_are(root):
     cells = runpy.run_path(str(root / "examples/analyse_a_recording.py"))["result"].cells
     types = cells.set_index("unit")["type"]
     assert types.pop("untuned") == "none"
+    assert types.pop("direction") == "head_direction"
     assert types.tolist() == types.index.tolist()
     assert Path("runs/simulated_rat/figures/maps_neurons.pdf").exists()
