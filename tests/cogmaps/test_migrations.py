@@ -1,5 +1,5 @@
 """Runs stored in format 1. Each fixture's `then.npz` holds what that release gave: its outputs on
-a fixed walk, and its losses when it trained on."""
+a fixed walk or the metrics of its probes, and its losses when it trained on."""
 
 import json
 import shutil
@@ -12,18 +12,25 @@ import torch
 import yaml
 
 from cogmaps.cli import main
+from cogmaps.config import catalogue
 from cogmaps.config.building import build_world
 from cogmaps.config.configuring import new_config
 from cogmaps.config.overrides import compose_config, to_dict
+from cogmaps.evaluation.probe import build_probes
+from cogmaps.evaluation.runner import measure
 from cogmaps.reporting.comparing.runs import read_run
 from cogmaps.store.loading import load_run
+from cogmaps.store.migrations import migrate
 from cogmaps.store.run_folder import RunFolder
+
+BESIDE_TEM = ["rnn_place", "slots", "cscg", "cortico_hippocampal"]
+BESIDE_TEM += ["successor", "ring", "associative", "foster"]
 
 
 @pytest.fixture
 def stored(root):
     def stored(name):
-        shutil.copytree(root / "tests" / "fixtures" / "tem_format_1" / name, "run")
+        shutil.copytree(root / "tests" / "fixtures" / "format_1" / name, "run")
         return np.load("run/then.npz")
 
     return stored
@@ -44,10 +51,34 @@ def test_a_stored_model_gives_the_outputs_that_it_gave(stored, name):
         assert getattr(run.config, section).keys() == getattr(now, section).keys()
 
 
-@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem"])
+@pytest.mark.parametrize("name", BESIDE_TEM)
+def test_a_stored_run_gives_the_metrics_that_it_gave(stored, name):
+    then, run = stored(name), load_run("run")
+    now = {}
+    for key, probe in build_probes(run.config.probe).items():
+        findings = measure(key, probe, run.model, run)
+        now |= findings.metrics | findings.baselines
+    expected = dict(zip(then["names"].tolist(), then["metrics"], strict=True))
+    expected = {k: x for k, x in expected.items() if k != "step" and "untrained/" not in k}
+    assert now == pytest.approx(expected, rel=1e-3, abs=1e-5, nan_ok=True)
+
+
+def test_every_class_that_shipped_is_still_trusted(root):
+    classes = yaml.safe_load((root / "tests/fixtures/format_1/classes.yaml").read_text())
+    for group, targets in classes.items():
+        nodes = {target: {"_target_": target} for target in targets}
+        if group == "probe":
+            now = migrate({group: nodes}, 1)[group].values()
+        else:
+            now = [migrate({group: node}, 1)[group] for node in nodes.values()]
+        assert {node["_target_"] for node in now} <= catalogue.known_targets(group)
+
+
+@pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem", *BESIDE_TEM])
 def test_a_stored_run_trains_on_as_it_would_have(stored, name):
     then = stored(name)
-    for steps in (6, 8):  # the second time from format 2
+    last = len(then["curves"])
+    for steps in (last - 2, last):  # the second time from format 2
         assert main(["train", "resume=run", f"trainer.max_steps={steps}", "evaluate=false"]) == 0
         assert json.loads(Path("run/run.json").read_text())["format_version"] == 2
     curves = pd.read_csv("run/metrics.csv")[then["columns"]]
