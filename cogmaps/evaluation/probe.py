@@ -116,6 +116,8 @@ class Probe(ABC):
 class SessionProbe(Probe):
     """Reads only `Recording.sessions`, so it serves an animal as well as a model."""
 
+    model_class = WalkModel
+
 
 def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe]:
     return {

@@ -1,6 +1,8 @@
 """The trainer and the builder know a model and a world only by their contracts."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -41,13 +43,16 @@ def test_a_model_that_takes_no_walk_has_no_pass():
     assert all(cls.forward is torch.nn.Module.forward for cls in others)
 
 
-def test_a_model_with_its_own_data_and_step_trains_and_resumes(own_code):
+def test_a_model_with_its_own_data_and_step_trains_and_resumes(own_code, refused):
+    command = ["train", *own_code, "model=summing", "trainer.log_every=1"]
+    assert "needs a WalkModel" in refused(*command)
     for folder, steps in [("whole", 4), ("half", 2)]:
-        settings = ["model=summing", f"run_dir={folder}", f"trainer.max_steps={steps}"]
-        assert main(["train", *own_code, *settings, "trainer.log_every=1", "evaluate=false"]) == 0
-    resume("half", "trust=[own_models]", "trainer.max_steps=4")
+        own = ["probe=[total]", f"run_dir={folder}", f"trainer.max_steps={steps}"]
+        assert main([*command, *own]) == 0
+    resume("half", "trust=own_models", "trainer.max_steps=4")
     assert_same_run("whole", "half")
     assert pd.read_csv("whole/metrics.csv")["loss"].tolist() == [0, 1, 3, 6]
+    assert json.loads(Path("whole/eval/metrics.json").read_text())["total"] == 6
 
 
 def test_a_model_that_lacks_a_method_is_refused_by_its_name(refused):

@@ -11,7 +11,7 @@ from analysis.plots import figures
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
 from cogmaps.evaluation.protocols import ManyWalks, Recording
-from cogmaps.modeling import Model
+from cogmaps.modeling import Model, WalkModel
 from envs.world import GraphWorld
 
 KINDS = {
@@ -34,6 +34,7 @@ def correctness(recording: Recording) -> dict[str, np.ndarray]:
 
 
 class Accuracy(Probe):
+    model_class = WalkModel
     writes = ("coverage.csv", "experience.csv")
     metrics = (
         Metric(
