@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The tested release is tried first. Any from 2.11 works: TORCH=torch takes the newest.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-slow lint wheel-check
+.PHONY: demo test test-slow lint docs wheel-check
 
 demo: $(VENV)/.installed
 	$(BIN)/python train.py
@@ -20,6 +20,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/mkdocs build --strict
 
 wheel-check: $(VENV)/.installed-dev
 	bash .ci/check-wheel $(VENV)
