@@ -14,6 +14,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import cogmaps
+from analysis.behaviour import simulation
 
 # %% [markdown]
 # ## Train
@@ -29,13 +30,13 @@ print(run.layers)
 # %% [markdown]
 # ## Record on a path of our own
 #
-# The path sweeps to and fro across the box, whose centre is at (0, 0). Each row is a position in
-# metres and one step of the model. `cue_every` tells the model its true position again after every
-# 100 steps. That matters to a learned path integrator, which drifts, and changes nothing here.
+# The path is that of a simulated rat, in a box whose centre is at (0, 0). Each row is a position in
+# metres and one step of the model, and we keep every fourth to match the pace of training.
+# `cue_every` tells the model its true position again after every 100 steps. That matters to a
+# learned path integrator, which drifts, and changes nothing here.
 
 # %%
-turns = np.linspace(0, 2 * np.pi, 11_000)
-path = 1.08 * np.column_stack([np.sin(53 * turns), np.sin(59 * turns)])
+path = simulation.forage(side=2.18, minutes=40, rng=np.random.default_rng(0)).xy[::4]
 intact = run.record(path=path, cue_every=100)["p"]
 print(intact.activity.shape)  # (time, unit)
 
