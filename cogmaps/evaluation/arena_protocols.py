@@ -10,13 +10,19 @@ import torch
 from analysis.session import Session
 from analysis.spatial.rate_maps import Floats, arena_space
 from cogmaps.errors import UserError
-from cogmaps.evaluation.protocols import LongWalk, Recording, passes
+from cogmaps.evaluation.protocols import (
+    LongWalk,
+    Recording,
+    WorldRecording,
+    passes,
+)
 from cogmaps.modeling import ArenaModel, Output, Silence, WalkModel
 from envs.arenas.world import ArenaWorld
 from envs.batch import ArenaBatch
 
 SMOOTHING = 1.0  # bins
 MAX_STEPS = 1_000_000  # in a session
+ArenaRecording = WorldRecording[ArenaWorld]
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Exploration(LongWalk):
         n_steps = min(max(distance / world.source.mean_step, self.min_length), MAX_STEPS)
         length = world.trial_length
         n_kept = max(self.max_length, 5 * round(world.arena.floor.area / world.bin_size**2))
-        recording = Recording(world=world)
+        recording = Recording()
         n_contexts = model.n_contexts if isinstance(model, ArenaModel) else 1
         if world.shows_floor:  # it codes position relative to its start, so trials cannot be joined
             n_steps = length = min(round(n_steps), self.max_length, world.source.longest)
@@ -67,7 +73,7 @@ class Trials:
 
     def __call__(
         self, model: ArenaModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> ArenaRecording:
         n_trials = min(self.beyond, max(world.source.longest // world.trial_length, 1))
         walks = world.sample(self.n_walks, n_trials * world.trial_length, rng)
         recording = record_trials(model, world, walks, device)
@@ -82,7 +88,7 @@ def record_trials(
     walks: ArenaBatch,
     device: torch.device,
     silence: Silence | None = None,
-) -> Recording:
+) -> ArenaRecording:
     """Where the model takes itself to be. That is NaN once its activity has overflowed."""
     if not isinstance(model, ArenaModel):
         raise UserError("a model of arenas must subclass cogmaps.modeling.ArenaModel")
@@ -94,7 +100,7 @@ def record_trials(
             sound = output.predictions.isfinite().all(dim=-1, keepdim=True)
             located[rows, 1:][:, steps] = found.where(sound, np.nan).cpu()
     behaviour = {"positions": positions, "starts": starts, "predictions": located[:, 1:]}
-    return Recording(behaviour={k: x.numpy() for k, x in behaviour.items()}, world=world)
+    return WorldRecording(behaviour={k: x.numpy() for k, x in behaviour.items()}, world=world)
 
 
 def whole_output(model: WalkModel, walks: ArenaBatch, device: torch.device) -> Output:
@@ -169,7 +175,7 @@ def sessions_along(
     return {k: replace(blank, counts=x * dwell[:, None], speed=speed) for k, x in layers.items()}
 
 
-def errors(recording: Recording, guesses: Floats | None = None) -> Floats:
+def errors(recording: ArenaRecording, guesses: Floats | None = None) -> Floats:
     """(time,) the mean distance to the truth from the model's positions, or from `guesses`."""
     known = recording.behaviour
     guesses = known["predictions"] if guesses is None else guesses

@@ -1,14 +1,16 @@
 """What a probe is, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic
 
 import numpy as np
 import pandas as pd
+import torch
 from hydra.utils import get_class
 from matplotlib.figure import Figure
+from typing_extensions import TypeVar
 
 from analysis.plots.figures import grouped_bars
 from cogmaps.config import catalogue
@@ -16,11 +18,12 @@ from cogmaps.config.building import build, build_model, build_schedule
 from cogmaps.config.settings import RunConfig
 from cogmaps.errors import UserError
 from cogmaps.evaluation.metrics import UNTRAINED, Control, Glossary, Meaning, Metric
-from cogmaps.evaluation.protocols import Protocol, Recording
+from cogmaps.evaluation.protocols import Record, Recording
 from cogmaps.modeling import Model, WalkModel
 from envs.base import World
 from envs.schedule import Schedule
 
+R = TypeVar("R", bound=Record, default=Recording)
 Names = Mapping[str, Collection[str]]
 N_UNDECLARED = 3  # metrics that count as headlines, of a probe that declares none
 
@@ -67,14 +70,17 @@ def shares_panel(name: str, title: str, caption: str, own: Findings, untrained: 
     return Panel(name, title, caption, figure, shows=tuple(own.metrics))
 
 
-class Probe(ABC):
+class Probe(ABC, Generic[R]):
     """Run twice on the same walks: on the trained model, and on the same model untrained.
+
+    Its `protocol` does the experiment, and `measure` scores the record of it. That is a
+    `Recording`, unless the probe names another kind, as in `class Mine(Probe[MyRecord])`.
 
     A probe may declare its `metrics`, and a line on each of its `controls`. The report then
     defines them, and a misspelt name is refused without running the model.
     """
 
-    protocol: Protocol
+    protocol: Callable[[Any, Any, np.random.Generator, torch.device], R]  # of a model and a world
     config: RunConfig  # of the run, given before the protocol is called
     world_kinds: ClassVar[tuple[str, ...]] = ("graph",)
     world_class: ClassVar[type] = World
@@ -92,7 +98,7 @@ class Probe(ABC):
         """What the words in braces in its metrics' names stand for, if that is known beforehand."""
         return {"layer": model.layer_meanings}
 
-    def check(self, world: Any) -> None:  # noqa: B027 (most settings suit any world)
+    def check(self, world: Any) -> None:
         """Refuse, before training, settings that this world cannot meet."""
 
     def untrained_model(self, world: World) -> WalkModel:
@@ -105,28 +111,28 @@ class Probe(ABC):
         return build_schedule(self.config, world)
 
     @abstractmethod
-    def measure(self, recording: Recording) -> Findings:
-        """Numbers from one recording."""
+    def measure(self, recording: R, /) -> Findings:
+        """Numbers from what the protocol recorded."""
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         """Figures of the findings beside their control, which an animal does not have."""
         yield from ()
 
 
-class SessionProbe(Probe):
+class SessionProbe(Probe[Recording]):
     """Reads only `Recording.sessions`, so it serves an animal as well as a model."""
 
     model_class = WalkModel
 
 
-def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe]:
+def build_probes(nodes: Mapping[str, Mapping[str, Any]]) -> dict[str, Probe[Any]]:
     return {
         name: build(f"probe.{name}", node, Probe)  # type: ignore[type-abstract]
         for name, node in nodes.items()
     }
 
 
-def shipped_probe(target: str) -> type[Probe] | None:
+def shipped_probe(target: str) -> type[Probe[Any]] | None:
     """Any other class is not imported, since that would run a stranger's code."""
     return get_class(target) if target in catalogue.known_targets("probe") else None
 
@@ -140,7 +146,7 @@ def numbers(own: Findings, untrained: Findings | None = None) -> dict[str, float
 
 
 def meanings_of(
-    name: str, probe: Probe, own: Findings, untrained: Findings | None = None
+    name: str, probe: Probe[Any], own: Findings, untrained: Findings | None = None
 ) -> dict[str, Meaning]:
     """What each of those numbers is. Only those among `own.metrics` are the model's."""
     glossary = probe.glossary()
@@ -149,7 +155,7 @@ def meanings_of(
     return found | {k: replace(found[k], headline=True) for k in leading}
 
 
-def files_of(probes: Mapping[str, Probe]) -> list[str]:
+def files_of(probes: Mapping[str, Probe[Any]]) -> list[str]:
     return [name for probe in probes.values() for name in probe.writes]
 
 

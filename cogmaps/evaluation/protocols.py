@@ -1,8 +1,8 @@
-"""Experiments done on a model with frozen weights. Each returns a Recording."""
+"""Experiments done on a model with frozen weights. Each returns a Record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -13,19 +13,29 @@ from analysis.session import Session
 from analysis.spatial.rate_maps import graph_space
 from cogmaps.errors import UserError
 from cogmaps.modeling import CORRECTION, Output, Silence, WalkModel
+from envs.base import World
 from envs.batch import AnyBatch, Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
 
+T = TypeVar("T")
+W = TypeVar("W", bound=World)
 Length = Annotated[int, Field(ge=2)]
 CHUNK = 250  # steps a pass; it bounds memory and changes no result
 GROUP = 25  # walks a pass, likewise; more if they are shorter
 UNCORRECTED: Silence = {CORRECTION: torch.ones(1, dtype=torch.bool)}
 
 
+@dataclass(kw_only=True)
+class Record:
+    """What a protocol gives to its probe. A probe of a model may define its own kind."""
+
+    seed: int = 0  # for shuffles
+
+
 @dataclass
-class Recording:
-    """Activity over time, with behaviour beside it. It is all that a probe sees.
+class Recording(Record):
+    """Activity over time, with behaviour beside it. It is all that a session probe sees.
 
     For a model, `behaviour` holds the fields of `envs.batch.Truth`, and `observations`, `actions`
     and `predictions` (the likeliest symbol). In an arena's trials it holds `positions`, `starts`
@@ -36,15 +46,31 @@ class Recording:
     behaviour: dict[str, np.ndarray] = field(default_factory=dict)  # name -> (walk, time, ...)
     graphs: list[Graph] = field(default_factory=list)  # one for each walk
     n_symbols: int = 0
-    seed: int = 0  # for shuffles
-    world: Any = None  # where a model was recorded
-    conditions: dict[str, "Recording"] = field(default_factory=dict)  # of the same experiment
-    layers: dict[str, np.ndarray] = field(default_factory=dict)  # in a task: (trial, time, unit)
-    trial_logs: dict[str, Any] = field(default_factory=dict)  # of subjects, by condition
 
 
-# Called with the model and the world.
-Protocol = Callable[[Any, Any, np.random.Generator, torch.device], Recording]
+@dataclass(kw_only=True)
+class WorldRecording(Recording, Generic[W]):
+    """A recording of a model, with the world in which it was made."""
+
+    world: W
+
+
+@dataclass(kw_only=True)
+class LayerRecording(WorldRecording[W]):
+    """The same with the activity as plain arrays, for a probe that makes no rate maps of it."""
+
+    layers: dict[str, np.ndarray]  # name -> (walk, time, unit)
+
+
+@dataclass
+class Conditions(Record, Generic[T]):
+    """The results of one experiment under each of its conditions, by name."""
+
+    results: dict[str, T]
+
+
+def in_world(recording: Recording, world: W) -> WorldRecording[W]:
+    return WorldRecording(**vars(recording), world=world)
 
 
 @dataclass(frozen=True)
@@ -56,11 +82,11 @@ class ManyWalks:
 
     def __call__(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> WorldRecording[GraphWorld]:
         walks, which = world.walks(self.n_walks, self.length, rng)
         graphs = [world.graphs[i] for i in which]
         recording = record(model, walks, graphs, world.spec.n_symbols, device, keep_layers=False)
-        return replace(recording, world=world)
+        return in_world(recording, world)
 
 
 @dataclass(frozen=True)

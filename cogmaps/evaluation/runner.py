@@ -3,6 +3,7 @@
 import re
 import zlib
 from pathlib import Path
+from typing import Any
 
 from analysis.plots.figures import training_curves
 from cogmaps.config import catalogue
@@ -90,7 +91,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     return evaluation
 
 
-def measure(name: str, probe: Probe, model: Model, run: Run) -> Findings:
+def measure(name: str, probe: Probe[Any], model: Model, run: Run) -> Findings:
     """A probe's walks depend on the seed and its name, not on the model or the other probes."""
     seed, key = run.config.seed, zlib.crc32(name.encode())
     probe.config = run.config

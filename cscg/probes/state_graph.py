@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -16,10 +16,12 @@ from analysis.population.state_graphs import LabelledGraph, most_often, same_gra
 from analysis.spatial.rate_maps import Floats, Ints
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Length, Recording
+from cogmaps.evaluation.protocols import (
+    Conditions,
+    Length,
+)
 from cscg.model import CSCG
 from cscg.transitions import Edges
-from envs.base import World
 from envs.batch import Spec
 from envs.io.sequences import Sequences
 from envs.world import GraphWorld
@@ -27,17 +29,30 @@ from envs.world import GraphWorld
 SURVEY_LENGTH = 100  # of the walks on which states are matched with nodes
 
 
-@dataclass(kw_only=True)
-class Study(Recording):
-    """`behaviour` has `bits`; on a graph `node_of` and `is_shortest`, and on sequences `states`."""
+@dataclass
+class Study:
+    """A model's learned graph, and how it fares in the world."""
 
+    world: GraphWorld | Sequences
     learned: LabelledGraph
     edges: Edges
     action_names: Sequence[str]
-    true: LabelledGraph | None
+    bits: Floats  # of surprise at each held-out step
+    states: Ints | None = None  # of sequences: the state at each row
+    match: "Match | None" = None  # on a graph
 
 
-class StateGraph(Probe):
+class Match(NamedTuple):
+    """The learned graph against the true one."""
+
+    true: LabelledGraph
+    node_of: Ints  # (state,) where it is decoded most often, or -1
+    is_shortest: np.ndarray  # for each plan that was tried
+    positions: Floats  # (node, xy) with the rooms side by side
+    names: Sequence[str]  # of a room's nodes
+
+
+class StateGraph(Probe[Conditions[Study]]):
     """States are matched with nodes by where they are decoded most often, on new walks."""
 
     writes = ("states.csv", "graph.graphml")
@@ -83,18 +98,18 @@ class StateGraph(Probe):
 
     def _with_control(
         self, model: CSCG, world: Any, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> Conditions[Study]:
         seed = int(rng.integers(2**63))
-        recording, control = (
-            _on_sequences(one, world)
-            if isinstance(world, Sequences)
-            else self._on_walks(one, world, seed)
-            for one in (model, model.without_clones())
+        return Conditions(
+            {
+                name: _on_sequences(one, world)
+                if isinstance(world, Sequences)
+                else self._on_walks(one, world, seed)
+                for name, one in (("model", model), ("one_clone", model.without_clones()))
+            }
         )
-        recording.conditions["one_clone"] = control
-        return recording
 
-    def _on_walks(self, model: CSCG, world: GraphWorld, seed: int) -> Recording:
+    def _on_walks(self, model: CSCG, world: GraphWorld, seed: int) -> Study:
         rng, graph = np.random.default_rng(seed), world.largest
         true = true_graph(world, model)
         long_walks = world.walks_on(graph, world.n_rooms, self.length, rng)
@@ -117,42 +132,36 @@ class StateGraph(Probe):
                 and len(plan.actions) == distances[a, b]
                 and true.leads(a, plan.actions, model.emits[plan.states[1:]].tolist(), b)
             )
-        found = {"bits": model.bits(long_walks.inputs), "is_shortest": np.array(is_shortest)}
-        found["node_of"] = most_often(states, nodes, len(model.emits))
-        return _study(model, world, found, true)
+        node_of = most_often(states, nodes, len(model.emits))
+        match = Match(true, node_of, np.array(is_shortest), _positions(world), graph.names)
+        return replace(_study(model, world, model.bits(long_walks.inputs)), match=match)
 
-    def measure(self, recording: Recording) -> Findings:
-        control = recording.conditions["one_clone"]
+    def measure(self, record: Conditions[Study]) -> Findings:
+        study, control = record.results["model"], record.results["one_clone"]
         findings = Findings(
-            _scores(recording), {f"one_clone/{k}": x for k, x in _scores(control).items()}
+            _scores(study), {f"one_clone/{k}": x for k, x in _scores(control).items()}
         )
-        findings.details = {"learned": recording, "one clone for each symbol": control}
-        findings.files["graph.graphml"] = _graphml(recording)
-        if isinstance(world := recording.world, Sequences):
-            states = recording.behaviour["states"]
-            own = world.table.assign(
-                state=states, held_out=np.arange(len(states)) >= world.n_trained
-            )
+        findings.details = {"learned": study, "one clone for each symbol": control}
+        findings.files["graph.graphml"] = _graphml(study)
+        if isinstance(world := study.world, Sequences):
+            held_out = np.arange(len(world.table)) >= world.n_trained
+            own = world.table.assign(state=study.states, held_out=held_out)
             findings.tables["states"] = own.reset_index(names="line")
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
-        panels, world = {}, own.details["learned"].world
-        true = own.details["learned"].true
-        if true is not None:
-            panels[f"true: {len(true.symbols)} nodes"] = true, (places := _positions(world))
-        for name, recording in own.details.items():
-            graph, node_of = recording.learned, recording.behaviour.get("node_of")
+        studies: dict[str, Study] = own.details
+        panels, world = {}, studies["learned"].world
+        if match := studies["learned"].match:
+            panels[f"true: {len(match.true.symbols)} nodes"] = match.true, match.positions
+        for name, study in studies.items():
+            graph, like = study.learned, None
             if 0 < len(graph.used) <= graph_figures.MAX_DRAWN:
-                like = (
-                    None
-                    if node_of is None
-                    else np.where(node_of[:, None] >= 0, places[node_of], np.nan)
-                )
-                panels[f"{name}: {len(graph.used)} states"] = (
-                    graph,
-                    graph_figures.layout(graph, like),
-                )
+                if match := study.match:
+                    is_known = match.node_of[:, None] >= 0
+                    like = np.where(is_known, match.positions[match.node_of], np.nan)
+                title = f"{name}: {len(graph.used)} states"
+                panels[title] = graph, graph_figures.layout(graph, like)
         if panels:
             yield Panel(
                 "graph",
@@ -165,24 +174,17 @@ class StateGraph(Probe):
             )
 
 
-def _on_sequences(model: CSCG, world: Sequences) -> Recording:
+def _on_sequences(model: CSCG, world: Sequences) -> Study:
     """Held-out rows are predicted from the rows before them, and never learned from."""
     inputs = world.rows(slice(None)).inputs
-    found = {"bits": model.bits(inputs)[0, world.n_trained :], "states": model.decode(inputs)[0]}
-    return _study(model, world, found, None)
+    study = _study(model, world, model.bits(inputs)[0, world.n_trained :])
+    return replace(study, states=model.decode(inputs)[0])
 
 
-def _study(
-    model: CSCG, world: World, found: dict[str, np.ndarray], true: LabelledGraph | None
-) -> Study:
-    return Study(
-        behaviour=found,
-        world=world,
-        learned=LabelledGraph(model.emits, np.column_stack(model.edges[:3])),
-        edges=model.edges,
-        action_names=world.spec.actions if model.use_actions else ["any"],
-        true=true,
-    )
+def _study(model: CSCG, world: GraphWorld | Sequences, bits: Floats) -> Study:
+    learned = LabelledGraph(model.emits, np.column_stack(model.edges[:3]))
+    actions = world.spec.actions if model.use_actions else ["any"]
+    return Study(world, learned, model.edges, actions, bits)
 
 
 def true_graph(world: GraphWorld, model: CSCG) -> LabelledGraph:
@@ -204,13 +206,11 @@ def _positions(world: GraphWorld) -> Floats:
     return np.concatenate([xy + k * shift for k in range(world.n_rooms)])
 
 
-def _scores(study: Recording) -> dict[str, float]:
-    assert isinstance(study, Study)
-    found, learned, true = study.behaviour, study.learned, study.true
-    scores = {"bits_per_step": _mean(found["bits"]), "states_used": len(learned.used)}
-    if true is not None:
-        scores["graph_recovered"] = int(same_graph(learned, true, found["node_of"]))
-        scores["plan_optimality"] = _mean(found["is_shortest"])
+def _scores(study: Study) -> dict[str, float]:
+    scores = {"bits_per_step": _mean(study.bits), "states_used": len(study.learned.used)}
+    if match := study.match:
+        scores["graph_recovered"] = int(same_graph(study.learned, match.true, match.node_of))
+        scores["plan_optimality"] = _mean(match.is_shortest)
     return scores
 
 
@@ -218,20 +218,17 @@ def _mean(values: Floats | Ints) -> float:
     return float(values.mean()) if values.size else np.nan
 
 
-def _graphml(recording: Recording) -> bytes:
-    assert isinstance(recording, Study)
-    learned, edges, spec = recording.learned, recording.edges, recording.world.spec
-    node_of, graph = recording.behaviour.get("node_of"), nx.MultiDiGraph()
+def _graphml(study: Study) -> bytes:
+    learned, edges, match, graph = study.learned, study.edges, study.match, nx.MultiDiGraph()
     # XML has no way to write a control character.
     symbols, actions = (
         [regex.sub(r"[\p{Cc}\uFFFE\uFFFF]", " ", name) for name in names]
-        for names in (symbol_names(spec), recording.action_names)
+        for names in (symbol_names(study.world.spec), study.action_names)
     )
     for state in learned.used.tolist():
         graph.add_node(state, symbol=symbols[learned.symbols[state]])
-        if node_of is not None and node_of[state] >= 0:
-            names = recording.world.largest.names
-            graph.nodes[state]["node"] = names[node_of[state] % len(names)]
+        if match and (node := match.node_of[state]) >= 0:
+            graph.nodes[state]["node"] = match.names[node % len(match.names)]
     for k, (source, action, target, count, p) in enumerate(
         zip(*(x.tolist() for x in edges), strict=True)
     ):

@@ -35,7 +35,7 @@ class Transfer(Probe):
         Metric(
             "transfer_share_seen",
             "share of places",
-            "The mean share of the room's nodes that such a walk visited.",
+            "The mean share of the new room's nodes that the short walk visited.",
         ),
     )
     controls = (

@@ -1,6 +1,7 @@
 """How each group learned in each condition, and which of the protocol's effects are there."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from analysis.plots import learning_figures
 from analysis.stats.intervals import mean_interval
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from envs.conditioning.protocol import Reading
 from envs.conditioning.world import Conditioning
+from pred_ae.cohort import TrialLog
 from pred_ae.model import CorticoHippocampal
 from pred_ae.probes.curves import learning_curves
 from pred_ae.probes.readings import (
@@ -29,12 +33,18 @@ MAX_LINES = 20  # in a panel; the table has all
 BAND = "Means over subjects, with 95% bands. "
 
 
-def hand_in(model: CorticoHippocampal, world: Conditioning, *_: Any) -> Recording:
+@dataclass
+class TrialLogs(Record):
+    world: Conditioning
+    logs: dict[str, TrialLog]  # by condition
+
+
+def hand_in(model: CorticoHippocampal, world: Conditioning, *_: Any) -> TrialLogs:
     """Training was the experiment, so nothing more is run."""
-    return Recording(world=world, trial_logs=model.trial_logs())
+    return TrialLogs(world, model.trial_logs())
 
 
-class Learning(Probe):
+class Learning(Probe[TrialLogs]):
     writes = ("curves.csv", "criterion.csv", "effects.csv")
     world_kinds = ("conditioning",)
     model_class = CorticoHippocampal
@@ -56,12 +66,12 @@ class Learning(Probe):
         Metric(
             "{condition}/{effect}/higher",
             "that of the reading",
-            "The mean over subjects of the reading that the effect should raise.",
+            "The mean over subjects of the reading that should be the higher of the effect's two.",
         ),
         Metric(
             "{condition}/{effect}/lower",
             "that of the reading",
-            "The mean over subjects of the reading that it is compared with.",
+            "The mean over subjects of the reading that should be the lower of the effect's two.",
         ),
         Metric(
             "{condition}/{effect}/impaired",
@@ -95,7 +105,7 @@ class Learning(Probe):
         Metric(
             "{condition}/{group}/{phase}/reached",
             "share of subjects",
-            "Subjects that reach that criterion.",
+            "Subjects that reach the learning criterion within the phase.",
         ),
         Metric(
             "{condition}/{group}/{phase}/slower_than_{other}",
@@ -129,11 +139,11 @@ class Learning(Probe):
             "other": ("intact", "lesion"),
         }
 
-    def measure(self, recording: Recording) -> Findings:
-        world: Conditioning = recording.world
+    def measure(self, record: TrialLogs) -> Findings:
+        world = record.world
         readers = {
             condition: Reader(world, log, self.tolerance, self.in_a_row)
-            for condition, log in recording.trial_logs.items()
+            for condition, log in record.logs.items()
         }
         starts = {phase.name: world.tests(phase.name).start for phase in world.protocol.phases}
         findings = Findings({}, details={"starts": starts})

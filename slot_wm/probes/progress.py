@@ -12,7 +12,7 @@ from analysis.population.progress import N_BINS
 from analysis.spatial.rate_maps import Floats
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import LayerRecording
 from envs.tasks.prefrontal import DelayLoop
 from envs.tasks.task import UNKNOWN
 from slot_wm.probes.trials import TaskProbe, TrialCount, Trials, settled
@@ -20,7 +20,7 @@ from slot_wm.probes.trials import TaskProbe, TrialCount, Trials, settled
 LEAST_EXPLAINED = 0.25  # of a unit's variance, for it to count as a cell of either kind
 
 
-class Progress(TaskProbe):
+class Progress(TaskProbe[DelayLoop]):
     """An item's lag is the items passed since it was seen, plus the progress toward the next."""
 
     writes = ("progress.csv",)
@@ -77,7 +77,7 @@ class Progress(TaskProbe):
     def __init__(self, layer: str = "h", n_trials: TrialCount = 1_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[DelayLoop]) -> Findings:
         known, activity = recording.behaviour, recording.layers[self.layer]
         is_item = known["observations"] < recording.world.spec.n_symbols - 1
         when, items = progress.timing(is_item), known["slots"]

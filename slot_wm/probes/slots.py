@@ -11,14 +11,14 @@ from analysis.plots import slot_figures
 from analysis.population import slots
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import LayerRecording
 from cogmaps.modeling import WalkModel
 from envs.tasks.cyclic import Navigation
-from envs.tasks.task import UNKNOWN
+from envs.tasks.task import UNKNOWN, Task
 from slot_wm.probes.trials import TaskProbe, TrialCount, Trials, settled
 
 
-class Slots(TaskProbe):
+class Slots(TaskProbe[Task]):
     writes = ("decoding.csv",)
     metrics = (
         Metric(
@@ -51,7 +51,7 @@ class Slots(TaskProbe):
     def __init__(self, layer: str = "h", n_trials: TrialCount = 300) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Task]) -> Findings:
         known = recording.behaviour
         counts = slots.kept_apart(known["slots"], settled(recording))
         n_slots, time = known["slots"].shape[2], np.arange(counts.shape[1])
@@ -101,7 +101,7 @@ class Slots(TaskProbe):
         )
 
 
-class Algebra(TaskProbe):
+class Algebra(TaskProbe[Navigation]):
     """Problems A and B share the symbol at one place. D and C are A and B with one other symbol
     there. Each is walked on its own, and read at its last visit to one place."""
 
@@ -117,7 +117,7 @@ class Algebra(TaskProbe):
         Metric(
             "slot_algebra_quadruples",
             "quadruples",
-            "The sets of four problems over which that is averaged.",
+            "The sets of four problems over which slot_algebra is averaged.",
         ),
     )
 
@@ -126,7 +126,7 @@ class Algebra(TaskProbe):
 
     def _quadruples(
         self, model: WalkModel, task: Navigation, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> LayerRecording[Navigation]:
         n, n_symbols, rows = self.n_quadruples, task.spec.n_symbols, np.arange(self.n_quadruples)
         a, b = rng.integers(n_symbols, size=(2, n, task.n_places))
         changed, read_at = rng.integers(task.n_places, size=(2, n))
@@ -142,7 +142,7 @@ class Algebra(TaskProbe):
         recording.behaviour["read_at"] = np.tile(read_at, 4)[:, None]
         return recording
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Navigation]) -> Findings:
         known, activity = recording.behaviour, recording.layers[self.layer]
         is_there = settled(recording) & (known["positions"] == known["read_at"])
         last = (is_there * np.arange(is_there.shape[1])).argmax(axis=1)
@@ -164,7 +164,7 @@ class Algebra(TaskProbe):
         )
 
 
-class Demixing(TaskProbe):
+class Demixing(TaskProbe[Task]):
     metrics = (
         Metric(
             "demixing",
@@ -186,7 +186,7 @@ class Demixing(TaskProbe):
     def __init__(self, layer: str = "h", n_trials: TrialCount = 1_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Task]) -> Findings:
         counts = settled(recording)
         activity = recording.layers[self.layer][counts]
         contents = recording.behaviour["slots"][counts][:, 1:]  # as in the paper, without slot 0

@@ -9,14 +9,14 @@ from analysis.plots import slot_figures
 from analysis.population import slots, subspaces
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import LayerRecording
 from envs.tasks.prefrontal import Cue, Sequence
 from slot_wm.probes.trials import TaskProbe, TrialCount, Trials
 
 N_RANDOM = 100  # pairs of planes
 
 
-class Ranks(TaskProbe):
+class Ranks(TaskProbe[Sequence]):
     """Read just after the last item. Planes come from one half of the trials. The other half gives
     the split-half control and the decoding."""
 
@@ -53,7 +53,7 @@ class Ranks(TaskProbe):
     def __init__(self, layer: str = "h", n_trials: TrialCount = 2_000) -> None:
         self.layer, self.protocol = layer, Trials(n_trials, (layer,))
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Sequence]) -> Findings:
         task, half = recording.world, len(recording.layers[self.layer]) // 2
         states = recording.layers[self.layer][:, task.size - 1].astype(float)
         items = recording.behaviour["observations"][:, : task.size]
@@ -97,7 +97,7 @@ class Ranks(TaskProbe):
         )
 
 
-class Planes(TaskProbe):
+class Planes(TaskProbe[Cue]):
     """Before the cue: h after the second colour. After it: the prior p at the last step."""
 
     world_class = Cue
@@ -122,14 +122,17 @@ class Planes(TaskProbe):
             headline=True,
         ),
         Metric(
-            "cross_decoding_after_cue", "share correct", "The same cross-decoding after the cue."
+            "cross_decoding_after_cue",
+            "share correct",
+            "After the cue, how often the mean states of one cue's trials tell the cued colour in "
+            "the other cue's trials.",
         ),
     )
 
     def __init__(self, n_trials: TrialCount = 2_000) -> None:
         self.protocol = Trials(n_trials, ("h", "p"))
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Cue]) -> Findings:
         known, n = recording.behaviour, recording.world.spec.n_angles
         cues, colours = known["observations"][:, 2] - n, known["targets"][:, 3]
         groups, findings = cues * n + colours, Findings({})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,19 @@ from analysis.plots import figures
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording, run_walks
+from cogmaps.evaluation.protocols import (
+    LayerRecording,
+    Recording,
+    run_walks,
+)
 from cogmaps.modeling import WalkModel
 from envs.tasks.task import UNKNOWN, Task, TaskBatch
 
+T = TypeVar("T", bound=Task)
 TrialCount = Annotated[int, Field(ge=20)]
 
 
-class TaskProbe(Probe):
+class TaskProbe(Probe[LayerRecording[T]]):
     world_kinds = ("task",)
 
 
@@ -31,17 +36,17 @@ class Trials:
     layers: tuple[str, ...] = ()  # to keep
 
     def __call__(
-        self, model: WalkModel, task: Task, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+        self, model: WalkModel, task: T, rng: np.random.Generator, device: torch.device
+    ) -> LayerRecording[T]:
         return self.record(model, task, task.trials(self.n_trials, rng), device)
 
     def record(
-        self, model: WalkModel, task: Task, trials: TaskBatch, device: torch.device
-    ) -> Recording:
+        self, model: WalkModel, task: T, trials: TaskBatch, device: torch.device
+    ) -> LayerRecording[T]:
         behaviour, layers = run_walks(model, trials, device, keep_layers=bool(self.layers))
         for name in set(self.layers) - set(layers):
             raise UserError(f"the model has no layer {name}. {suggest(name, layers)}")
-        return Recording(
+        return LayerRecording(
             behaviour=behaviour, world=task, layers={k: layers[k] for k in self.layers}
         )
 
@@ -52,7 +57,7 @@ def settled(recording: Recording) -> np.ndarray:
     return np.asarray((known["targets"] != UNKNOWN) & (known["slots"] != UNKNOWN).all(axis=2))
 
 
-class Answers(TaskProbe):
+class Answers(TaskProbe[Task]):
     writes = ("answers.csv",)
     metrics = (
         Metric(
@@ -71,7 +76,7 @@ class Answers(TaskProbe):
     def __init__(self, n_trials: TrialCount = 1_000) -> None:
         self.protocol = Trials(n_trials)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[Task]) -> Findings:
         known = recording.behaviour
         targets, scored = known["targets"], known["targets"] != UNKNOWN
         guesses = {

@@ -8,16 +8,18 @@ import torch
 from pydantic import PositiveInt
 
 from analysis.plots import figures, path_figures
+from analysis.session import Session
 from analysis.spatial.correlation import map_correlation
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import UNCORRECTED, Recording, graph_session, run_walks
+from cogmaps.evaluation.protocols import UNCORRECTED, Conditions, graph_session, run_walks
 from cogmaps.modeling import Silence, WalkModel
 from envs.batch import Batch
 from envs.world import GraphWorld
 
 N_EXAMPLES = 10
+Visits = Conditions[list[dict[str, Session]]]  # for each world, the walks "before" and "after"
 ROWS = {
     "": "same world",
     "uncorrected/": "same world,\nno senses",
@@ -26,7 +28,7 @@ ROWS = {
 }
 
 
-class Anchoring(Probe):
+class Anchoring(Probe[Visits]):
     """After a walk, the agent is put down at a random node with its memory intact, and walks again.
     Its position code is wrong then, and only what it sees can set it right. In one control it is
     not moved, and the symbols change around it."""
@@ -62,7 +64,7 @@ class Anchoring(Probe):
 
     def _displace(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> Visits:
         rooms, graph = copy.copy(world), world.largest
         rooms.n_rooms, length = self.n_walks, min(self.visits_per_node * graph.n_nodes, 10_000)
         known, other = rooms.single(rng), rooms.single(rng)
@@ -74,7 +76,7 @@ class Anchoring(Probe):
         visits: dict[str, tuple[Batch, Silence | None]] = {"": (back, None)}
         visits |= {"uncorrected/": (back, UNCORRECTED)} if model.is_corrected else {}
         visits |= {"new_world/": (away, None), "same_start/": (onward, None)}
-        recording = Recording()
+        results = {}
         for name, (second, silence) in visits.items():
             pairs = zip(first.columns, second.columns, strict=True)
             walks = first.like([torch.cat(pair, dim=1) for pair in pairs], first.inputs.resets)
@@ -84,27 +86,22 @@ class Anchoring(Probe):
                     f"the model has no layer {self.layer}. {suggest(self.layer, layers)}"
                 )
             halves = {"before": slice(0, length), "after": slice(length, None)}
-            recording.conditions[name] = Recording(
-                [
-                    {k: graph_session(activity[t], nodes[t], graph) for k, t in halves.items()}
-                    for activity, nodes in zip(layers[self.layer], behaviour["nodes"], strict=True)
-                ]
-            )
-        return recording
-
-    def measure(self, recording: Recording) -> Findings:
-        findings = Findings({})
-        for name, visit in recording.conditions.items():
-            r = [
-                map_correlation(own["before"].rates(), own["after"].rates())
-                for own in visit.sessions
+            results[name] = [
+                {k: graph_session(activity[t], nodes[t], graph) for k, t in halves.items()}
+                for activity, nodes in zip(layers[self.layer], behaviour["nodes"], strict=True)
             ]
+        return Conditions(results)
+
+    def measure(self, record: Visits) -> Findings:
+        findings = Findings({})
+        for name, worlds in record.results.items():
+            r = [map_correlation(own["before"].rates(), own["after"].rates()) for own in worlds]
             defined = np.array(r)[np.isfinite(r)]
             kept = findings.baselines if name else findings.metrics
             kept[f"{name}{self.layer}/return_correlation"] = (
                 defined.mean() if len(defined) else np.nan
             )
-            findings.details[name] = {k: own.maps() for k, own in visit.sessions[0].items()}
+            findings.details[name] = {k: own.maps() for k, own in worlds[0].items()}
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

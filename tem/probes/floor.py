@@ -9,9 +9,10 @@ from pydantic import PositiveInt
 from analysis.accuracy import accuracy
 from analysis.plots import figures
 from cogmaps.errors import UserError
+from cogmaps.evaluation.arena_protocols import ArenaRecording
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import UNCORRECTED, Length, Recording, run_walks
+from cogmaps.evaluation.protocols import UNCORRECTED, Length, WorldRecording, run_walks
 from cogmaps.modeling import WalkModel
 from envs.arenas.world import ArenaWorld
 
@@ -19,7 +20,7 @@ NEAR = 0.25  # tiles
 METRIC = "return_accuracy"
 
 
-class FloorAccuracy(Probe):
+class FloorAccuracy(Probe[ArenaRecording]):
     """A return is a step within a quarter of a tile of the earlier path, leaving out its last tile
     of length, on which the symbol changes. So repeating the last symbol scores nothing."""
 
@@ -33,7 +34,7 @@ class FloorAccuracy(Probe):
             controls=("ideal_agent", "uncorrected"),
             headline=True,
         ),
-        Metric("return_events", "steps", "The number of steps on which that is scored."),
+        Metric("return_events", "steps", "The number of steps on which return_accuracy is scored."),
     )
     controls = (
         Control(
@@ -56,15 +57,15 @@ class FloorAccuracy(Probe):
 
     def _walk(
         self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> ArenaRecording:
         walks = world.sample(self.n_walks, min(self.length, world.source.longest), rng)
         behaviour, _ = run_walks(model, walks, device, keep_layers=False)
         if model.is_corrected:
             blind, _ = run_walks(model, walks, device, False, UNCORRECTED)
             behaviour["uncorrected"] = blind["predictions"]
-        return Recording(behaviour=behaviour, world=world)
+        return WorldRecording(behaviour=behaviour, world=world)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: ArenaRecording) -> Findings:
         known = recording.behaviour
         seen = known["observations"]
         found = (_nearest_earlier(path, recording.world) for path in known["positions"])

@@ -15,7 +15,7 @@ from cogmaps.errors import UserError
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
-from cogmaps.evaluation.protocols import Length, Recording, record
+from cogmaps.evaluation.protocols import Length, WorldRecording, in_world, record
 from cogmaps.modeling import WalkModel
 from envs.batch import OBJECT
 from envs.graphs.policies import Objects
@@ -23,7 +23,7 @@ from envs.graphs.policies import Objects
 N_SHOWN = 3
 
 
-class ObjectCells(Probe):
+class ObjectCells(Probe[WorldRecording[Objects]]):
     world_class = Objects
     metrics = (
         Metric(
@@ -62,16 +62,15 @@ class ObjectCells(Probe):
 
     def visit(
         self, model: WalkModel, world: Objects, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> WorldRecording[Objects]:
         if world.fixed_symbols is not None:
-            return Recording()
+            return WorldRecording(world=world)
         graph = world.largest
         walks = world.walks_on(graph, self.n_worlds, self.length, rng)
         recording = record(model, walks, [graph] * self.n_worlds, 0, device, keep_layers=True)
-        recording.world = world
-        return recording
+        return in_world(recording, world)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: WorldRecording[Objects]) -> Findings:
         if not recording.sessions:
             return Findings({}, why_empty="a model of one world never sees an object move")
         findings, tables = Findings({}), []

@@ -140,7 +140,7 @@ def test_what_training_saw_of_a_track_is_never_tested_on_wherever_the_model_goes
     assert len(again.for_testing().source.positions) == pytest.approx(n_steps / 4, abs=1)
     box.trial_length = 20
     replayed = RealPath().protocol(Designed(), box, np.random.default_rng(0), torch.device("cpu"))
-    assert replayed.conditions["uncut_rat"].behaviour["positions"].shape[1] <= n_steps / 4
+    assert replayed.results["uncut_rat"].located.behaviour["positions"].shape[1] <= n_steps / 4
     again.receive(OpenField(size=(2.2, 2.2)))
     assert len(again.for_testing().source.positions) == n_steps
     with pytest.warns(UserWarning, match="75% of this floor lies outside"):

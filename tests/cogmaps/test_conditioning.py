@@ -7,10 +7,9 @@ import pytest
 from stored import assert_same_run, resume
 
 from cogmaps.cli import main
-from cogmaps.evaluation.protocols import Recording
 from envs.conditioning.world import Conditioning
 from pred_ae.cohort import TrialLog
-from pred_ae.probes.learning import Learning
+from pred_ae.probes.learning import Learning, TrialLogs
 
 MINE = """\
 cues: ["=A1", "<b>$x^$"]
@@ -33,7 +32,7 @@ def measured(trials, effects, outcomes, **responses):
     world = Conditioning({"cues": "A", "outcomes": outcomes, "phases": [phase], **effects})
     world.set_group_size(2)
     trial_logs = {name: TrialLog(np.array(x), {}, {}, None) for name, x in responses.items()}
-    findings = Learning(in_a_row=2).measure(Recording(world=world, trial_logs=trial_logs))
+    findings = Learning(in_a_row=2).measure(TrialLogs(world, trial_logs))
     return findings.metrics | findings.baselines
 
 

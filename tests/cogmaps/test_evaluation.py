@@ -13,7 +13,7 @@ from contract import Handmade
 from cogmaps.cli import main
 from cogmaps.evaluation.probes.accuracy import Accuracy
 from cogmaps.evaluation.probes.cells import Cells
-from cogmaps.evaluation.protocols import Recording, graph_session
+from cogmaps.evaluation.protocols import Recording, WorldRecording, graph_session
 from cogmaps.modeling import Output
 from envs.lattices import Hexagonal, Square, Torus
 
@@ -73,7 +73,9 @@ def test_events_of_a_walk_counted_by_hand():
     }
     behaviour = {name: np.array([[c == "1" for c in flags]]) for name, flags in behaviour.items()}
     behaviour |= {"observations": np.zeros((1, 8)), "predictions": np.array([[0] * 7 + [1]])}
-    found = Accuracy(early_steps=4).measure(Recording([], behaviour, [Square([2]).largest], 45))
+    world = Square([2])
+    recording = WorldRecording([], behaviour, [world.largest], 45, world=world)
+    found = Accuracy(early_steps=4).measure(recording)
     gaps = [found.metrics.pop(f"gap_to_{agent}_agent") for agent in ("node", "edge")]
     assert np.isnan(gaps).all()  # no tenth has enough steps
     assert found.metrics == {

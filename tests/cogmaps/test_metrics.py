@@ -23,6 +23,7 @@ from cogmaps.store.loading import Run
 from cogmaps.store.run_folder import RunFolder
 
 GLOSSARIES = {name: glossary for name, _, glossary in shipped_glossaries()}
+TASKS = ("loop", "xie", "cue", "delay_pair")
 OWN_PROBE = """
 from cogmaps.evaluation.probe import Findings, Probe
 from cogmaps.evaluation.protocols import ManyWalks
@@ -78,9 +79,13 @@ def test_a_sweep_names_declared_metrics(name):
     assert [key for key in metrics if not is_declared(key, GLOSSARIES.values())] == []
 
 
-@pytest.mark.parametrize("fixture", ["finished_run", "arena_run", "cscg_run"])
+@pytest.mark.parametrize(
+    "fixture", ["finished_run", "arena_run", "patterns_run", "cscg_run", *TASKS]
+)
 def test_a_run_defines_all_that_it_gives_and_one_stored_without_that_reads_alike(fixture, request):
-    run = read_run(RunFolder(shutil.copytree(request.getfixturevalue(fixture), Path("run"))))
+    shared = request.getfixturevalue
+    folder = shared("task_runs")(fixture) if fixture in TASKS else shared(fixture)
+    run = read_run(RunFolder(shutil.copytree(folder, Path("run"))))
     assert set(run.meanings) == set(run.metrics) - {"step"}
     for meaning in run.meanings.values():
         assert meaning.definition, meaning
@@ -134,7 +139,7 @@ def test_a_users_control_is_never_shown_as_the_models_metric(train, monkeypatch,
 
 def test_the_report_explains_its_layers_metrics_controls_and_settings(finished_run):
     page = (finished_run / "eval" / "report.html").read_text(encoding="utf-8")
-    assert re.search(r"<dt>g</dt><dd>[^<]*entorhinal", page)
+    assert re.search(r"<b>g</b> stands for medial entorhinal", page)
     assert re.search(r">share correct</td><td[^>]*>Zero-shot accuracy within the first", page)
     assert "<dt>control: edge agent</dt><dd>An ideal agent that only remembers" in page
     assert "<tr><td>model.module_size</td><td>6</td></tr>" in page

@@ -12,7 +12,7 @@ from stored import assert_same_run, resume
 
 from analysis.population import progress, subspaces
 from cogmaps.cli import main
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import LayerRecording
 from envs.tasks.cyclic import Loop
 from envs.tasks.prefrontal import Cue, DelayLoop, Sequence
 from envs.tasks.task import circle
@@ -39,7 +39,7 @@ def planted(task, n, make):
     """A recording whose layers `make` builds from the trials themselves."""
     batch = task.trials(n, RNG(0))
     known = {k: x.numpy() for k, x in (batch.inputs._asdict() | batch.truth._asdict()).items()}
-    return Recording(
+    return LayerRecording(
         behaviour=known | {"predictions": known["targets"]}, world=task, layers=make(known)
     )
 

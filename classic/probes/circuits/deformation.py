@@ -1,6 +1,7 @@
 """What becomes of place fields when the box is stretched, or a barrier is put in it?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,8 +19,11 @@ from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.arena_protocols import SESSION
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from cogmaps.modeling import ArenaModel
+from envs.arenas.arena import Arena
 from envs.arenas.foraging import Foraging
 from envs.arenas.world import OpenField
 
@@ -34,7 +38,13 @@ def spreads(session: Session) -> Floats:
     return np.asarray(np.sqrt((shares @ places**2 - (shares @ places) ** 2).clip(1e-12)).T)
 
 
-class Deformation(Probe):
+@dataclass
+class Boxes(Record):
+    sessions: dict[str, Session]  # of the layer, by condition
+    arenas: dict[str, Arena]  # the same, without the control
+
+
+class Deformation(Probe[Boxes]):
     """The box is stretched along x about its centre, and the barrier stands along y there. In the
     control the animal walks the changed floor, and the model senses the old walls."""
 
@@ -46,17 +56,19 @@ class Deformation(Probe):
         Metric(
             "{layer}/single_field_share",
             "share of units",
-            "Place cells with one field in the usual box. The other metrics are of these cells.",
+            "Place cells with one field in the usual box.",
         ),
         Metric(
             "{layer}/still_active",
             "share of cells",
-            "Cells that keep over a tenth of their peak rate in the stretched box.",
+            "Single-field place cells that keep over a tenth of their peak rate in the stretched "
+            "box.",
         ),
         Metric(
             "{layer}/split_share",
             "share of cells",
-            "Cells that are active in the stretched box, with more than one field.",
+            "Single-field place cells that are active in the stretched box, with more than one "
+            "field.",
         ),
         Metric(
             "{layer}/stretch_along",
@@ -74,7 +86,8 @@ class Deformation(Probe):
         Metric(
             "{layer}/doubled_share",
             "share of cells",
-            "Cells that are active with more than one field once a barrier is put in the box.",
+            "Single-field place cells that are active with more than one field once a barrier is "
+            "put in the box.",
             controls=("unsensed",),
             headline=True,
         ),
@@ -97,7 +110,7 @@ class Deformation(Probe):
 
     def _deform(
         self, model: ArenaModel, world: OpenField, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> Boxes:
         assert isinstance(world.source, Foraging)
         (width, height), motion = (
             world.arena.size,
@@ -114,20 +127,23 @@ class Deformation(Probe):
             "stretched": OpenField(size=(self.stretch * width, height), **shared),
             "barrier": OpenField(size=(width, height), walls=[barrier], **shared),
         }
-        recording = Recording()
+        sessions = {}
         for name, box in changed.items():
             model.enter(box.arena)
-            found = recording.conditions[name] = SESSION(model, box, rng, device)
-            if self.layer not in (layers := found.sessions[0]):
+            layers = SESSION(model, box, rng, device).sessions[0]
+            if self.layer not in layers:
                 raise UserError(
                     f"the model has no layer {self.layer}. {suggest(self.layer, layers)}"
                 )
+            sessions[name] = layers[self.layer]
         model.enter(world.arena)
-        recording.conditions["unsensed"] = SESSION(model, changed["barrier"], rng, device)
-        return recording
+        sessions["unsensed"] = SESSION(model, changed["barrier"], rng, device).sessions[0][
+            self.layer
+        ]
+        return Boxes(sessions, {name: box.arena for name, box in changed.items()})
 
-    def measure(self, recording: Recording) -> Findings:
-        sessions = {name: own.sessions[0][self.layer] for name, own in recording.conditions.items()}
+    def measure(self, record: Boxes) -> Findings:
+        sessions = record.sessions
         maps = {name: session.maps() for name, session in sessions.items()}
         peaks = {name: np.nanmax(own, axis=(1, 2)) for name, own in maps.items()}
         active = {name: own > ACTIVE * peaks["usual"] for name, own in peaks.items()}
@@ -154,8 +170,7 @@ class Deformation(Probe):
                 Floor(arena.low, arena.high, arena.segments, f"{name}: {k}", maps[name][k])
                 for k in shown
             ]
-            for name in ("usual", "stretched", "barrier")
-            for arena in [recording.conditions[name].world.arena]
+            for name, arena in record.arenas.items()
         ]
         return Findings(
             {f"{self.layer}/{name}": value for name, value in scores.items()},

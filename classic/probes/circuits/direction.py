@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ import torch
 
 from analysis.plots.figures import evenly, grouped_bars
 from analysis.plots.line_figures import Lines, lines
+from analysis.spatial.rate_maps import Floats
 from cogmaps.evaluation.arena_protocols import whole_output
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import Conditions
 from cogmaps.modeling import SelfUpdatingModel, Step, WalkModel
 from envs.arenas.paths import Shuttling
 from envs.arenas.world import ArenaWorld
@@ -21,7 +23,13 @@ N_WALKS, LENGTH = 500, 10
 N_BINS = 40  # along the track
 
 
-class Direction(Probe):
+class BothWays(NamedTuple):
+    x: Floats  # (sample,)
+    headings: Floats
+    layers: dict[str, Floats]  # (as it walked | turned round, sample, unit)
+
+
+class Direction(Probe[Conditions[BothWays]]):
     """A twin with the same first weights is trained for `trainer.max_steps`, on a track through the
     middle of the arena. Each is then shown the same places facing both ways."""
 
@@ -40,8 +48,8 @@ class Direction(Probe):
         Metric(
             "{layer}/track_directionality",
             "index, 0 to 1",
-            "The same index on a linear track, for a copy of the model that was trained on that "
-            "track.",
+            "How much activity changes on turning round on a linear track, for a copy of the "
+            "model that was trained there: 0 if it does not, and 1 if no cell fires both ways.",
             controls=("untrained", "open_trained"),
             headline=True,
         ),
@@ -58,14 +66,14 @@ class Direction(Probe):
 
     def _face_both_ways(
         self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> Conditions[BothWays]:
         track = ArenaWorld(world.arena, Shuttling(world.arena, world.source), world.trial_length)
         twin, schedule = (
             self.untrained_model(world).to(device),
             self.training_schedule(world),
         )
 
-        def record(network: WalkModel, where: ArenaWorld) -> Recording:
+        def record(network: WalkModel, where: ArenaWorld) -> BothWays:
             walks = where.sample(N_WALKS, LENGTH, rng)
             turned = replace(
                 walks, inputs=walks.inputs._replace(headings=walks.inputs.headings + np.pi)
@@ -73,10 +81,7 @@ class Direction(Probe):
             ahead, back = (whole_output(network, own, device).layers for own in (walks, turned))
             layers = {k: torch.stack([ahead[k], back[k]]).flatten(1, 2).numpy() for k in ahead}
             x, headings = walks.truth.positions[..., 0], walks.inputs.headings
-            return Recording(
-                behaviour={"x": x.numpy().ravel(), "headings": headings.numpy().ravel()},
-                layers=layers,
-            )
+            return BothWays(x.numpy().ravel(), headings.numpy().ravel(), layers)
 
         found = {"untrained/open": record(twin, world), "open": record(model, world)}
         found["untrained/track"] = record(twin, track)
@@ -84,11 +89,11 @@ class Direction(Probe):
         for step in range(self.config.trainer.max_steps):
             walks = track.sample(schedule.batch_size, schedule.chunk_length, rng).to(device)
             twin.learning_step(walks, Step(step))
-        return Recording(conditions=found | {"track": record(twin, track)})
+        return Conditions(found | {"track": record(twin, track)})
 
-    def measure(self, recording: Recording) -> Findings:
-        findings = Findings({}, details={"track": recording.conditions["track"]})
-        for name, own in recording.conditions.items():
+    def measure(self, record: Conditions[BothWays]) -> Findings:
+        findings = Findings({}, details={"track": record.results["track"]})
+        for name, own in record.results.items():
             control, _, where = name.rpartition("/")
             for layer, (ahead, back) in own.layers.items():
                 score = abs(ahead - back).sum() / ((abs(ahead) + abs(back)).sum() or np.nan)
@@ -120,7 +125,7 @@ class Direction(Probe):
             shows=tuple(scores),
         )
         layer, (rates, _) = next(iter(track.layers.items()))
-        x, headings = track.behaviour.values()
+        x, headings = track.x, track.headings
         bins = pd.cut(x, N_BINS).map(lambda edges: edges.mid).astype(float)
         means = (
             pd.DataFrame(rates)

@@ -1,6 +1,7 @@
 """Does a bump form by itself, follow the head, and jump to a cue?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,9 @@ from classic.circuits.ring import RingAttractor
 from cogmaps.evaluation.arena_protocols import whole_output
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from envs.arenas.world import ArenaWorld
 
 CUE = slice(10, 20)  # the steps at which it is shown, to an animal that keeps still
@@ -26,7 +29,16 @@ def _errors(vectors: np.ndarray, angles: Floats) -> Floats:
     return np.asarray(abs(np.angle(vectors * np.exp(-1j * angles), deg=True)).mean(axis=0))
 
 
-class Heading(Probe):
+@dataclass
+class HeadingRecord(Record):
+    vectors: dict[str, np.ndarray]  # for each test, (walk, time) population vectors, as complex
+    headings: Floats  # (walk, time) while turning
+    first: Floats  # (walk, 1) the heading at which that began
+    shown: Floats  # (walk, 1) the direction of the cue
+    bumps: dict[str, Floats]  # each layer's (walk, unit) activity after keeping still
+
+
+class Heading(Probe[HeadingRecord]):
     world_kinds = ("arena",)
     model_class = RingAttractor
     metrics = (
@@ -39,8 +51,8 @@ class Heading(Probe):
         Metric(
             "bump_bias",
             "index, 0 to 1",
-            "How much those bumps favour one direction: 0 if they are spread evenly, and 1 if all "
-            "agree.",
+            "How much the bumps that form from noise favour one direction: 0 if they are spread "
+            "evenly, and 1 if all agree.",
         ),
         Metric(
             "heading_error",
@@ -71,33 +83,32 @@ class Heading(Probe):
         world: ArenaWorld,
         rng: np.random.Generator,
         device: torch.device,
-    ) -> Recording:
+    ) -> HeadingRecord:
         turning, still = (world.sample(self.n_walks, n, rng) for n in (world.trial_length, STILL))
         for column in still.inputs[:-1]:
             column.zero_()
         cued = still.like([x.clone() for x in still.columns], still.inputs.resets)
         shown = rng.uniform(-np.pi, np.pi, (self.n_walks, 1))
         cued.inputs.cues[:, CUE, 2] = torch.from_numpy(shown)
-        recording = Recording(
-            behaviour={"headings": turning.inputs.headings.numpy(), "shown": shown}
+        outputs = [whole_output(model, walks, device) for walks in (turning, still, cued)]
+        vectors = [output.predictions.numpy() @ np.array([1, 1j]) for output in outputs]
+        return HeadingRecord(
+            dict(zip(("turning", "still", "cued"), vectors, strict=True)),
+            headings=turning.inputs.headings.numpy(),
+            first=turning.inputs.cues[:, :1, 2].numpy(),
+            shown=shown,
+            bumps={k: x[:N_DRAWN, -1].numpy() for k, x in outputs[1].layers.items()},
         )
-        recording.behaviour["first"] = turning.inputs.cues[:, :1, 2].numpy()
-        for name, walks in {"turning": turning, "still": still, "cued": cued}.items():
-            output = whole_output(model, walks, device)
-            recording.behaviour[name] = output.predictions.numpy() @ np.array([1, 1j])
-            if name == "still":
-                recording.layers = {k: x[:N_DRAWN, -1].numpy() for k, x in output.layers.items()}
-        return recording
 
-    def measure(self, recording: Recording) -> Findings:
-        known = recording.behaviour
+    def measure(self, record: HeadingRecord) -> Findings:
+        known = record.vectors
         tracking = pd.DataFrame(
             {
-                "model": _errors(known["turning"], known["headings"]),
-                "standing_still": _errors(np.exp(1j * known["first"]), known["headings"]),
+                "model": _errors(known["turning"], record.headings),
+                "standing_still": _errors(np.exp(1j * record.first), record.headings),
             }
         )
-        reset = pd.DataFrame({k: _errors(known[k], known["shown"]) for k in ("cued", "still")})
+        reset = pd.DataFrame({k: _errors(known[k], record.shown) for k in ("cued", "still")})
         ends = known["still"][:, -1]
         return Findings(
             {
@@ -110,7 +121,7 @@ class Heading(Probe):
                 "standing_still/heading_error": tracking["standing_still"].iloc[-1],
                 "no_cue/reset_error": reset["still"].iloc[-1],
             },
-            details={"tracking": tracking, "reset": reset, "bumps": recording.layers},
+            details={"tracking": tracking, "reset": reset, "bumps": record.bumps},
         )
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

@@ -18,14 +18,14 @@ from classic.circuits.interference import Interference
 from cogmaps.evaluation.arena_protocols import SMOOTHING, whole_output
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import LayerRecording
 from envs.arenas.world import ArenaWorld
 
 N_PARTS = 4  # of a trial
 N_UNITS = 16  # of each layer, evenly spaced, whose precession is measured
 
 
-class Theta(Probe):
+class Theta(Probe[LayerRecording[ArenaWorld]]):
     world_kinds = ("arena",)
     model_class = Interference
     metrics = (
@@ -51,15 +51,15 @@ class Theta(Probe):
 
     def _record(
         self, model: Interference, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> LayerRecording[ArenaWorld]:
         walks = world.sample(self.n_walks, max(world.trial_length, N_PARTS), rng)
         output = whole_output(model, walks, device)
         known = {"positions": walks.truth.positions, "headings": walks.inputs.headings}
         behaviour = {k: x.numpy() for k, x in (known | output.extras).items()}
         layers = {k: x.numpy() for k, x in output.layers.items()}
-        return Recording(behaviour=behaviour, layers=layers, world=world)
+        return LayerRecording(behaviour=behaviour, layers=layers, world=world)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: LayerRecording[ArenaWorld]) -> Findings:
         world, (n_walks, length) = recording.world, recording.behaviour["theta"].shape
         positions, headings, theta = (
             recording.behaviour[k].reshape(n_walks * length, -1).squeeze().astype(float)

@@ -10,10 +10,9 @@ from torch import Tensor
 
 from analysis.plots.line_figures import Lines, lines
 from analysis.stats.intervals import mean_interval
-from classic.probes.memory.lists import ListProbe
+from classic.probes.memory.lists import ListProbe, ListRecord
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.memories import Memories, completion, some_items
 
 
@@ -32,7 +31,8 @@ class Ages(ListProbe):
         Metric(
             "{network}/remote",
             "correlation",
-            "The same pattern completion for the first half of the list.",
+            "How well the hidden half of a pattern is recalled from the other half, for the first "
+            "half of the list.",
             controls=("unstored",),
             headline=True,
         ),
@@ -55,19 +55,19 @@ class Ages(ListProbe):
             found[name] = {"old": old, "new": unstored}
         return found
 
-    def measure(self, recording: Recording) -> Findings:
-        findings, length = Findings({}), recording.world.trial_length
+    def measure(self, record: ListRecord) -> Findings:
+        findings, length = Findings({}), record.length
         ages = pd.Series(range(length - 1, -1, -1))
         parts = (ages * self.n_parts // length).rename("age")
         means, errors = {}, {}
-        for name, own in recording.conditions.items():
-            items = pd.DataFrame(own.behaviour["old"].T)
+        for name, own in record.scores.items():
+            items = pd.DataFrame(own["old"].T)
             curves = items.groupby(parts).mean()
             interval = mean_interval(curves.to_numpy().T)
             means[name], errors[name] = interval.mean, interval.high - interval.mean
             findings.metrics[f"{name}/recent"] = float(interval.mean[0])
             findings.metrics[f"{name}/remote"] = float(items[: length // 2].mean().mean())
-            findings.baselines[f"unstored/{name}/remote"] = float(own.behaviour["new"].mean())
+            findings.baselines[f"unstored/{name}/remote"] = float(own["new"].mean())
         findings.tables["ages"] = pd.DataFrame(means, curves.index).reset_index()
         findings.details["errors"] = pd.DataFrame(errors, curves.index)
         return findings

@@ -11,10 +11,9 @@ from pydantic import PositiveFloat
 from torch import Tensor
 
 from analysis.plots.line_figures import Lines, lines
-from classic.probes.memory.lists import RECALLED, ListProbe, area_under_roc
+from classic.probes.memory.lists import RECALLED, ListProbe, ListRecord, area_under_roc
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import State
 from cogmaps.modeling.memories import Memories, Memory, agreement, completion, some_items
 
@@ -63,7 +62,7 @@ class Capacity(ListProbe):
         Metric(
             "{network}/full_completion",
             "correlation",
-            "The same pattern completion with the whole list stored.",
+            "How well the hidden half of a stored pattern is recalled, with the whole list stored.",
         ),
         Metric(
             "{network}/full_familiarity",
@@ -113,10 +112,9 @@ class Capacity(ListProbe):
             }
         return found
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, record: ListRecord) -> Findings:
         findings, tables = Findings({}), []
-        for name, own in recording.conditions.items():
-            known = own.behaviour
+        for name, known in record.scores.items():
             findings.metrics |= {
                 f"{name}/completion": known["completion"][0],
                 f"{name}/full_completion": known["completion"][-1],

@@ -1,6 +1,7 @@
 """What the probes of memory share."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,14 +10,22 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 
 from cogmaps.evaluation.probe import Names, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from cogmaps.modeling.memories import Memories
 from envs.tasks.patterns import Patterns
 
 RECALLED = 0.9  # r with the pattern, from which it counts as recalled
 
 
-class ListProbe(Probe):
+@dataclass
+class ListRecord(Record):
+    length: int  # of the list
+    scores: dict[str, dict[str, np.ndarray]]  # by network or condition, then by the score's name
+
+
+class ListProbe(Probe[ListRecord]):
     world_kinds = ("patterns",)
     model_class: ClassVar[type] = Memories
     has_untrained_control = False  # a memory learns each list afresh
@@ -29,17 +38,17 @@ class ListProbe(Probe):
 
     def _study(
         self, model: Any, world: Patterns, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> ListRecord:
         self.world, n, length = world, self.config.data.batch_size, world.trial_length
         studied, related = world.sample(n, 2 * length, rng).inputs.patterns.split(length, dim=1)
         unrelated = world.sample(n, length, rng).inputs.patterns
         with torch.no_grad():
             found = self.test(model, *(x.to(device) for x in (studied, related, unrelated)))
-        conditions = {
-            name: Recording(behaviour={k: torch.as_tensor(x).cpu().numpy() for k, x in own.items()})
+        scores = {
+            name: {k: torch.as_tensor(x).cpu().numpy() for k, x in own.items()}
             for name, own in found.items()
         }
-        return Recording(conditions=conditions, world=world)
+        return ListRecord(length, scores)
 
     @abstractmethod
     def test(

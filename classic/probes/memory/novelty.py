@@ -9,10 +9,9 @@ from torch import Tensor
 
 from analysis.plots.figures import grouped_bars
 from classic.memory.circuit import Circuit
-from classic.probes.memory.lists import RECALLED, ListProbe
+from classic.probes.memory.lists import RECALLED, ListProbe, ListRecord
 from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel
-from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling.memories import Memories, completion, half_hidden, some_items
 from envs.tasks.patterns import Patterns
 
@@ -40,8 +39,8 @@ class Novelty(ListProbe):
         Metric(
             "{network}/{cue}_acetylcholine",
             "index, 0 to 1",
-            "The mean level of acetylcholine that such a cue evokes. At 1 the circuit only "
-            "stores, and at 0 it only recalls.",
+            "The mean level of acetylcholine that an old, partial, lure or new cue evokes. At 1 "
+            "the circuit only stores, and at 0 it only recalls.",
         ),
         Metric(
             "{network}/{region}_overlap",
@@ -75,14 +74,14 @@ class Novelty(ListProbe):
                 own[f"{layer}_overlap"] = torch.cosine_similarity(x[:, step:], x[:, :-step], dim=-1)
         return found
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, record: ListRecord) -> Findings:
         return Findings(
             {
                 f"{name}/{score}": float(values.mean())
-                for name, own in recording.conditions.items()
-                for score, values in own.behaviour.items()
+                for name, own in record.scores.items()
+                for score, values in own.items()
             },
-            details={"names": list(recording.conditions)},
+            details={"names": list(record.scores)},
         )
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

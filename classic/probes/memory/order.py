@@ -10,10 +10,9 @@ from torch import Tensor
 from analysis.behaviour.recall import lag_crp, temporal_factor
 from analysis.plots.line_figures import Lines, lines
 from classic.memory.context import TemporalContext
-from classic.probes.memory.lists import ListProbe
+from classic.probes.memory.lists import ListProbe, ListRecord
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel
-from cogmaps.evaluation.protocols import Recording
 from envs.tasks.patterns import Patterns
 
 LAGS = 5  # that are drawn, each way
@@ -58,12 +57,12 @@ class Order(ListProbe):
     ) -> dict[str, dict[str, Any]]:
         return {name: {"recalls": x} for name, x in model.recall_freely(studied).items()}
 
-    def measure(self, recording: Recording) -> Findings:
-        findings, length = Findings({}), recording.world.trial_length
-        rng = np.random.default_rng(recording.seed)
+    def measure(self, record: ListRecord) -> Findings:
+        findings, length = Findings({}), record.length
+        rng = np.random.default_rng(record.seed)
         curves: dict[str, dict[str, pd.Series]] = {"first recall": {}, "recall": {}, "lag-CRP": {}}
-        for name, own in recording.conditions.items():
-            recalls = own.behaviour["recalls"]
+        for name, own in record.scores.items():
+            recalls = own["recalls"]
             for title, said in {"first recall": recalls[:, 0], "recall": recalls.ravel()}.items():
                 shares = np.bincount(said, minlength=length) / len(recalls)
                 curves[title][name] = pd.Series(

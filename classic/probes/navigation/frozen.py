@@ -1,6 +1,7 @@
 """Trials and maps with frozen weights, for the platform of the last trial of training."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from analysis.spatial.rate_maps import Floats
 from classic.probes.navigation.training import AgentProbe, pool
 from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Panel
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from cogmaps.modeling.agents import Navigators, run_trial
 from envs.water_maze import Swimmers, WaterMaze
 
@@ -31,16 +34,24 @@ def last_platforms(model: Navigators, maze: WaterMaze) -> tuple[Swimmers, dict[s
     return animals, options
 
 
-def by_group(maze: WaterMaze, name: str, found: dict[str, Floats]) -> dict[str, Recording]:
+def by_group(maze: WaterMaze, name: str, found: dict[str, Floats]) -> dict[str, dict[str, Floats]]:
     """`found` has the agents first."""
     parts = {key: np.split(values, len(maze.groups)) for key, values in found.items()}
     return {
-        f"{name}/{group}": Recording(behaviour={key: own[k] for key, own in parts.items()})
+        f"{name}/{group}": {key: own[k] for key, own in parts.items()}
         for k, group in enumerate(maze.groups)
     }
 
 
-class Search(AgentProbe):
+@dataclass
+class SearchRecord(Record):
+    maze: WaterMaze
+    points: Floats  # (point, xy) the centres of the maps' bins
+    edges: Floats  # (xy, edge) of those bins
+    groups: dict[str, dict[str, Floats]]  # by AGENT/GROUP: scores, maps and paths, agents first
+
+
+class Search(AgentProbe[SearchRecord]):
     """`n_trials` start anywhere, and one more has no platform. `near` is a distance from it."""
 
     metrics = (
@@ -53,7 +64,8 @@ class Search(AgentProbe):
         Metric(
             "{agent}/{group}/far_directness",
             "ratio",
-            "The same directness from starts that are not near the platform.",
+            "The straight distance over the length of the path, from starts that are not near the "
+            "platform. It is 0 if the platform is not found.",
             headline=True,
         ),
         Metric(
@@ -65,7 +77,8 @@ class Search(AgentProbe):
         Metric(
             "{agent}/{group}/far_alignment",
             "cosine",
-            "The same alignment over the floor that is not near the platform.",
+            "How well the agent's preferred direction points at the platform, over the floor that "
+            "is not near it.",
         ),
         Metric(
             "{agent}/{group}/probe_time_near",
@@ -84,11 +97,11 @@ class Search(AgentProbe):
 
     def _test(
         self, model: Navigators, maze: WaterMaze, rng: np.random.Generator, _: torch.device
-    ) -> Recording:
+    ) -> SearchRecord:
         animals, last = last_platforms(model, maze)
         edges = np.linspace(maze.arena.low, maze.arena.high, N_BINS + 1).T
         points = np.stack(np.meshgrid(*(edges[:, 1:] + edges[:, :-1]) / 2), axis=-1).reshape(-1, 2)
-        recording = Recording(behaviour={"points": points, "edges": edges}, world=maze)
+        record = SearchRecord(maze, points, edges, {})
         seeds = rng.integers(2**63, size=self.n_trials + 1)  # so that all meet the same starts
         for name, agent in model.agents.items():
             animals.max_steps, (spare, *streams) = maze.max_steps, map(np.random.default_rng, seeds)
@@ -105,15 +118,15 @@ class Search(AgentProbe):
                 "places": rearrange(probe.places, "t agent xy -> agent t xy"),
                 "goal": animals.goal,
             }
-            recording.conditions |= by_group(maze, name, found)
-        return recording
+            record.groups |= by_group(maze, name, found)
+        return record
 
-    def measure(self, recording: Recording) -> Findings:
-        findings, maze = Findings({}, details={"recording": recording}), recording.world
-        points = recording.behaviour["points"]
+    def measure(self, record: SearchRecord) -> Findings:
+        findings, maze = Findings({}, details={"record": record}), record.maze
+        points = record.points
         is_open = maze.arena.is_open(points)
-        for name, own in recording.conditions.items():
-            known, goal = own.behaviour, own.behaviour["goal"][:, None]
+        for name, known in record.groups.items():
+            goal = known["goal"][:, None]
             to_goal = goal - points[is_open]
             apart = np.linalg.norm(to_goal, axis=-1)
             ways = (
@@ -141,15 +154,15 @@ class Search(AgentProbe):
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
-        recording = own.details["recording"]
-        maze, (points, edges) = recording.world, recording.behaviour.values()
+        record: SearchRecord = own.details["record"]
+        maze, points, edges = record.maze, record.points, record.edges
         is_open, rows, reach = maze.arena.is_open(points), [], {}
 
         def picture(values: Floats) -> Floats:
             return np.where(is_open, values, np.nan).reshape(N_BINS, N_BINS)
 
-        for name, found in recording.conditions.items():
-            known, goal = found.behaviour, found.behaviour["goal"][:1]
+        for name, known in record.groups.items():
+            goal = known["goal"][:1]
             image = picture(known["values"][0]) if "values" in known else None
             arrows = (
                 (points[is_open], known["directions"][0, is_open])

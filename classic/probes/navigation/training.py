@@ -1,7 +1,8 @@
 """What the agents did on each trial of training."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,15 +14,19 @@ from analysis.spatial.rate_maps import Floats
 from analysis.stats.intervals import mean_interval
 from cogmaps.evaluation.metrics import Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from cogmaps.modeling.agents import Navigators
 from envs.navigation.closed_loop import ClosedLoop
-from envs.water_maze import WaterMaze
+from envs.water_maze import Swimmers, WaterMaze
 
+R = TypeVar("R", bound=Record)
+W = TypeVar("W", bound=ClosedLoop)
 N_PATHS = 2  # drawn for each trial
 
 
-class AgentProbe(Probe):
+class AgentProbe(Probe[R]):
     world_kinds: ClassVar[tuple[str, ...]] = ("water_maze",)
     model_class = Navigators
     has_untrained_control = False  # the first trial is untrained, and the other agents are controls
@@ -30,21 +35,30 @@ class AgentProbe(Probe):
         return {"agent": model.agents, "group": world.groups}
 
 
-def read_trial_logs(model: Navigators, world: ClosedLoop, *_: object) -> Recording:
-    """A condition NAME/GROUP has each score as (trial, agent), and its first agents' paths."""
-    recording = Recording(world=world)
+class GroupLog(NamedTuple):
+    scores: dict[str, Floats]  # each is (trial, agent)
+    agents: slice  # the group's rows among all the agents
+    paths: list[list[Floats]]  # for each trial, the (step, xy) paths of its first agents
+
+
+@dataclass
+class TrialLogs(Record, Generic[W]):
+    world: W
+    logs: dict[str, GroupLog]  # by AGENT/GROUP
+
+
+def read_trial_logs(model: Navigators, world: W, *_: object) -> TrialLogs[W]:
+    logs = {}
     for name, trials in model.scores.items():
         for k, group in enumerate(world.groups):
             rows = slice(k * world.group_size, (k + 1) * world.group_size)
-            scores: dict[str, Any] = {
+            scores = {
                 score: np.array([trial[score][rows] for trial in trials])
                 for score in (trials[0] if trials else ())
             }
             paths = [trial[k] for trial in model.paths[name]]
-            recording.conditions[f"{name}/{group}"] = Recording(
-                behaviour=scores, world=(rows, paths)
-            )
-    return recording
+            logs[f"{name}/{group}"] = GroupLog(scores, rows, paths)
+    return TrialLogs(world, logs)
 
 
 def curves(scores: dict[str, Floats], what: str) -> Lines:
@@ -56,12 +70,12 @@ def curves(scores: dict[str, Floats], what: str) -> Lines:
     return Lines(means, what, errors=errors)
 
 
-def table_of(recording: Recording) -> pd.DataFrame:
+def table_of(logs: dict[str, GroupLog]) -> pd.DataFrame:
     """A row for each agent and trial."""
     parts = []
-    for name, own in recording.conditions.items():
-        trial, agent = np.indices(next(iter(own.behaviour.values())).shape).reshape(2, -1)
-        scores = {score: values.ravel() for score, values in own.behaviour.items()}
+    for name, own in logs.items():
+        trial, agent = np.indices(next(iter(own.scores.values())).shape).reshape(2, -1)
+        scores = {score: values.ravel() for score, values in own.scores.items()}
         condition, _, group = name.partition("/")
         labels = {"condition": condition, "group": group, "agent": agent, "trial": trial + 1}
         parts.append(pd.DataFrame(labels | scores))
@@ -72,7 +86,7 @@ def pool(maze: WaterMaze, title: str, **shown: Any) -> Floor:
     return Floor(maze.arena.low, maze.arena.high, maze.arena.segments, title, **shown)
 
 
-class Latencies(AgentProbe):
+class Latencies(AgentProbe[TrialLogs[WaterMaze]]):
     """Late trials are the last quarter. A trial after one visit is the second at its platform, for
     the later half of the platforms."""
 
@@ -108,18 +122,21 @@ class Latencies(AgentProbe):
             "platform's places.",
         ),
         Metric(
-            "{agent}/{group}/one_visit_directness", "ratio", "The directness on those same trials."
+            "{agent}/{group}/one_visit_directness",
+            "ratio",
+            "The straight distance over the length of the path on the second trial with a "
+            "platform, over the later half of the platform's places.",
         ),
     )
 
     def __init__(self) -> None:
         self.protocol = read_trial_logs
 
-    def measure(self, recording: Recording) -> Findings:
-        findings, maze = Findings({}, details={"recording": recording}), recording.world
-        for name, own in recording.conditions.items():
+    def measure(self, record: TrialLogs[WaterMaze]) -> Findings:
+        findings, maze = Findings({}, details={"record": record}), record.world
+        for name, own in record.logs.items():
             latency, directness = (
-                own.behaviour.get(k, np.empty((0, 1))) for k in ("latency", "directness")
+                own.scores.get(k, np.empty((0, 1))) for k in ("latency", "directness")
             )
             trials = pd.DataFrame(
                 {"latency": latency.mean(axis=1), "directness": directness.mean(axis=1)}
@@ -138,16 +155,16 @@ class Latencies(AgentProbe):
             }
             findings.metrics |= {f"{name}/{k}": value for k, value in scores.items()}
         if len(trials):
-            findings.tables["trials"] = table_of(recording)
+            findings.tables["trials"] = table_of(record.logs)
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
-        recording = own.details["recording"]
-        maze, conditions = recording.world, recording.conditions
+        record: TrialLogs[WaterMaze] = own.details["record"]
+        maze, conditions = record.world, record.logs
         latencies: dict[str, dict[str, Floats]] = {}
         for name, log in conditions.items():
             condition, _, group = name.partition("/")
-            latencies.setdefault(group, {})[condition] = log.behaviour["latency"]
+            latencies.setdefault(group, {})[condition] = log.scores["latency"]
         yield Panel(
             "latency",
             "Latency",
@@ -157,8 +174,9 @@ class Latencies(AgentProbe):
             shows=tuple(own.metrics),
         )
         animals, rows = maze.vector_env(), []
+        assert isinstance(animals, Swimmers)
         for name, log in conditions.items():
-            (agents, paths), row = log.world, []
+            agents, paths, row = log.agents, log.paths, []
             for trial in sorted({0, 1, len(paths) // 2, len(paths) - 1} & set(range(len(paths)))):
                 animals.reset(seed=0, options={"trial": trial})
                 shown = {"paths": paths[trial][:N_PATHS], "goals": animals.goal[agents][:N_PATHS]}
@@ -172,7 +190,7 @@ class Latencies(AgentProbe):
         )
 
 
-class Choices(AgentProbe):
+class Choices(AgentProbe[TrialLogs[ClosedLoop]]):
     """Late is the last trial."""
 
     writes = ("trials.csv",)
@@ -217,16 +235,16 @@ class Choices(AgentProbe):
     def __init__(self, early_trial: PositiveInt = 8) -> None:
         self.early_trial, self.protocol = early_trial, read_trial_logs
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, record: TrialLogs[ClosedLoop]) -> Findings:
         findings = Findings({})
-        for name, own in recording.conditions.items():
+        for name, own in record.logs.items():
             condition = name.partition("/")[0]
             for score, key in (
                 ("correct", "west"),
                 ("place", "probe_west"),
                 ("response", "probe_east"),
             ):
-                values = own.behaviour.get(key, np.empty((0, 1)))
+                values = own.scores.get(key, np.empty((0, 1)))
                 shares = pd.Series(values.mean(axis=1))
                 findings.metrics[f"{condition}/early_{score}"] = shares.get(
                     self.early_trial - 1, np.nan
@@ -234,7 +252,7 @@ class Choices(AgentProbe):
                 findings.metrics[f"{condition}/late_{score}"] = shares[-1:].mean()
                 findings.details.setdefault(score, {})[condition] = values
         if len(shares):
-            findings.tables["trials"] = table_of(recording)
+            findings.tables["trials"] = table_of(record.logs)
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

@@ -1,6 +1,8 @@
 """Is a trained model's activity a state space on which an SR can plan (Whittington et al. 2022)?"""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -24,7 +26,11 @@ from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from cogmaps.errors import UserError, suggest
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Length, Recording, passes
+from cogmaps.evaluation.protocols import (
+    Length,
+    Record,
+    passes,
+)
 from cogmaps.modeling import Output, State, WalkModel
 from envs.batch import Inputs
 from envs.graph import Graph
@@ -35,7 +41,20 @@ MAX_NODES = 400
 N_PATHS = 3  # drawn
 
 
-class LearnedStates(Probe):
+class Sought(NamedTuple):
+    efficiency: Floats  # of each trial
+    paths: Ints  # (agent, time) to the first goals
+    goals: Ints  # (agent,) those goals
+    values: Floats  # (node,) for the first of them
+
+
+@dataclass
+class Searches(Record):
+    graph: Graph
+    results: dict[str, Sought]  # by the prefix of their metrics
+
+
+class LearnedStates(Probe[Searches]):
     """The model takes one random walk, and its states are clusters of `layer`'s activity. An SR is
     solved from the steps between them. The walk then goes on to one goal after another, by the
     action that leads to the best states. A goal is known only by the states that it evoked."""
@@ -52,7 +71,8 @@ class LearnedStates(Probe):
         Metric(
             "sr_goals_reached",
             "share of trials",
-            "Goals that are reached in that way before the agent gives up.",
+            "Goals that are reached before the agent gives up, when planning over clusters of the "
+            "model's activity.",
             controls=("observations", "random"),
         ),
     )
@@ -83,7 +103,7 @@ class LearnedStates(Probe):
     @torch.no_grad()
     def _explore_then_seek(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> Searches:
         graph = world.largest
         walk = world.walks_on(graph, 1, self.length, rng)
         nodes, (symbols, actions) = walk.truth.nodes.numpy(), (x.numpy() for x in walk.inputs[:2])
@@ -110,16 +130,15 @@ class LearnedStates(Probe):
             "observations/": (symbols, lambda _, shown: shown),
             "random/": (0 * symbols, lambda _, shown: 0 * shown),
         }
-        recording = Recording(graphs=[graph])
-        for name, (states, read) in readers.items():
-            found = known.seek(model, states, read, goals, self.discount, rng, device)
-            recording.conditions[name] = Recording(behaviour=found)
-        return recording
+        results = {
+            name: known.seek(model, states, read, goals, self.discount, rng, device)
+            for name, (states, read) in readers.items()
+        }
+        return Searches(graph, results)
 
-    def measure(self, recording: Recording) -> Findings:
-        findings, graph = Findings({}), recording.graphs[0]
-        for name, trials in recording.conditions.items():
-            scores, paths, goals, values = trials.behaviour.values()
+    def measure(self, record: Searches) -> Findings:
+        findings, graph = Findings({}), record.graph
+        for name, (scores, paths, goals, values) in record.results.items():
             (findings.baselines if name else findings.metrics).update(
                 {
                     f"{name}sr_efficiency": scores.mean() if len(scores) else np.nan,
@@ -177,7 +196,7 @@ class _Explored:
         discount: float,
         rng: np.random.Generator,
         device: torch.device,
-    ) -> dict[str, np.ndarray]:
+    ) -> Sought:
         """Each agent is a copy of the model, and takes its column of `goals` in turn."""
         n_states, (n_goals, n_agents) = states.max() + 1, goals.shape
         by_action = count_steps(states, n_states, self.actions, self.n_actions)
@@ -216,9 +235,4 @@ class _Explored:
         scores = efficiency(paths, wanted, fewest[wanted, paths[:, 0]])[wanted != paths[:, 0]]
         sums = np.bincount(self.nodes[0], values[states[0], wanted[0]], self.graph.n_nodes)
         visits = np.bincount(self.nodes[0], minlength=self.graph.n_nodes)
-        return {
-            "scores": scores,
-            "paths": paths[::n_goals],
-            "goals": goals[0],
-            "values": sums / np.maximum(visits, 1),
-        }
+        return Sought(scores, paths[::n_goals], goals[0], sums / np.maximum(visits, 1))

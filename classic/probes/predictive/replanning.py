@@ -1,6 +1,8 @@
 """Can the map be used at once when the goal moves, or when a barrier appears?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,11 +16,30 @@ from classic.predictive.default import DefaultRepresentation
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Conditions,
+)
 from envs.graph import Graph
 from envs.world import GraphWorld
 
 N_PATHS = 4  # drawn
+
+
+class Attempts(NamedTuple):
+    """One problem, tried from each of several starts."""
+
+    efficiency: Floats  # (start,)
+    in_range: np.ndarray  # (start,) whether the goal has any value there
+    paths: Ints  # (start, time) the first few
+    values: Floats  # (node,)
+    graph: Graph
+    goal: int
+    closed: Ints | None  # (link, 2) a barrier
+
+
+@dataclass
+class Replanned(Conditions[list[Attempts]]):
+    ranks: list[int]  # of the change to the map, for each barrier
 
 
 def tried(
@@ -28,21 +49,12 @@ def tried(
     starts: Ints,
     rng: np.random.Generator,
     closed: Ints | None = None,
-) -> Recording:
+) -> Attempts:
     """An agent climbs `values` from each start."""
     links = links_of(graph, closed)
     paths = climb(links, values, starts, goal, rng)
     score = efficiency(paths, goal, steps_to(links, goal)[starts])
-    return Recording(
-        behaviour={
-            "efficiency": score,
-            "in_range": values[starts] != 0,
-            "paths": paths[:N_PATHS],
-            "values": values,
-        },
-        graphs=[graph],
-        world=(goal, closed),
-    )
+    return Attempts(score, values[starts] != 0, paths[:N_PATHS], values, graph, goal, closed)
 
 
 def starts_for(graph: Graph, goal: int, n: int, rng: np.random.Generator) -> Ints:
@@ -50,24 +62,20 @@ def starts_for(graph: Graph, goal: int, n: int, rng: np.random.Generator) -> Int
     return rng.permutation(np.flatnonzero(np.isfinite(fewest) & (fewest > 0)))[:n]
 
 
-def pooled(trials: Recording) -> dict[str, float]:
-    def every(name: str) -> pd.Series:
-        return pd.Series([x for own in trials.conditions.values() for x in own.behaviour[name]])
-
-    reached, in_range = (every("efficiency") > 0).mean(), every("in_range").mean()
+def pooled(problems: list[Attempts]) -> dict[str, float]:
+    scores = pd.Series([x for own in problems for x in own.efficiency])
     return {
-        "efficiency": every("efficiency").mean(),
-        "goals_reached": reached,
-        "in_range": in_range,
+        "efficiency": scores.mean(),
+        "goals_reached": (scores > 0).mean(),
+        "in_range": pd.Series([x for own in problems for x in own.in_range]).mean(),
     }
 
 
-def floor_after(trials: Recording, title: str, log: bool = True) -> Floor:
+def floor_after(problems: list[Attempts], title: str, log: bool = True) -> Floor:
     """Of the first problem."""
-    first = next(iter(trials.conditions.values()))
-    (goal, closed), values = first.world, first.behaviour["values"]
-    shown = np.log(np.where(values > 0, values, np.nan)) if log else values
-    return floor_of(first.graphs[0], title, shown, first.behaviour["paths"], [goal], closed)
+    first = problems[0]
+    shown = np.log(np.where(first.values > 0, first.values, np.nan)) if log else first.values
+    return floor_of(first.graph, title, shown, first.paths, [first.goal], first.closed)
 
 
 def barrier(graph: Graph, start: int, goal: int, size: int, rng: np.random.Generator) -> Ints:
@@ -88,7 +96,7 @@ def barrier(graph: Graph, start: int, goal: int, size: int, rng: np.random.Gener
     return closed
 
 
-class Replanning(Probe):
+class Replanning(Probe[Replanned]):
     """Each problem has an old goal, which is `goal` if that is named. Then the goal moves; or it
     stays, and a barrier appears on the way to it from the furthest node. Only the starts that the
     barrier takes further from the goal count there."""
@@ -151,13 +159,12 @@ class Replanning(Probe):
         world: GraphWorld,
         rng: np.random.Generator,
         _: torch.device,
-    ) -> Recording:
-        graph, recording, ranks = world.largest, Recording(), []
+    ) -> Replanned:
+        graph, record = world.largest, Replanned({}, [])
         anywhere, old_goals = goals_among(graph, None), goals_among(graph, self.goal)
 
-        def note(name: str, trial: Recording) -> None:
-            trials = recording.conditions.setdefault(name, Recording()).conditions
-            trials[str(len(trials))] = trial
+        def note(name: str, attempts: Attempts) -> None:
+            record.results.setdefault(name, []).append(attempts)
 
         for old in rng.choice(old_goals, self.n_problems):
             new = rng.choice(anywhere[anywhere != old] if len(anywhere) > 1 else anywhere)
@@ -177,21 +184,19 @@ class Replanning(Probe):
             hindered = np.flatnonzero(steps_to(links_of(graph, closed), old) > before)
             if len(starts := rng.permutation(hindered)[: self.n_starts]):
                 updated = model.plan(old, closed)
-                ranks.append(updated.rank)
+                record.ranks.append(updated.rank)
                 maps = {"": updated.values, "habit/": habits[0], "stale/": model.plan(old).values}
                 for name, values in maps.items():
                     note(f"{name}barrier", tried(graph, values, old, starts, rng, closed))
-        recording.behaviour["ranks"] = np.array(ranks)
-        return recording
+        return record
 
-    def measure(self, recording: Recording) -> Findings:
-        findings = Findings({"update_rank": pd.Series(recording.behaviour["ranks"]).mean()})
+    def measure(self, record: Replanned) -> Findings:
+        findings = Findings({"update_rank": pd.Series(record.ranks, dtype=float).mean()})
         # In a tree, no link can be closed.
-        none = dict.fromkeys(("barrier", "habit/barrier", "stale/barrier"), Recording())
-        for name, trials in (none | recording.conditions).items():
-            scores = {f"{name}/{metric}": value for metric, value in pooled(trials).items()}
+        for name in dict.fromkeys(["barrier", "habit/barrier", "stale/barrier", *record.results]):
+            scores = {f"{name}/{k}": x for k, x in pooled(record.results.get(name, [])).items()}
             (findings.baselines if "/" in name else findings.metrics).update(scores)
-        findings.details = recording.conditions
+        findings.details = record.results
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:

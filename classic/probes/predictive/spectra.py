@@ -1,7 +1,8 @@
 """Three uses of one set of eigenvectors: planning, sampling and path integration."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,24 @@ from analysis.behaviour.planning import best_of, steps_to
 from analysis.plots.floor_figures import floors
 from analysis.plots.line_figures import Lines, lines
 from analysis.spatial.predictive import median_distance
+from analysis.spatial.rate_maps import Floats, Ints
 from classic.predictive.spectral import Spectral
 from classic.probes.predictive.graphs import floor_of, goals_among, links_of
-from classic.probes.predictive.replanning import floor_after, pooled, starts_for, tried
+from classic.probes.predictive.replanning import Attempts, floor_after, pooled, starts_for, tried
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Conditions,
+    WorldRecording,
+)
+from envs.graph import Graph
 from envs.world import GraphWorld
 
 LAGS = np.arange(1, 5)  # short, so that the world's own size does not yet limit the spread
 LONG_JUMP = 8  # steps
 
 
-class CodePlanning(Probe):
+class CodePlanning(Probe[Conditions[list[Attempts]]]):
     model_class = Spectral
     metrics = (
         Metric(
@@ -61,23 +67,23 @@ class CodePlanning(Probe):
 
     def _seek(
         self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
-    ) -> Recording:
-        graph, recording = world.largest, Recording()
+    ) -> Conditions[list[Attempts]]:
+        graph = world.largest
         goals = rng.choice(goals_among(graph, self.goal), self.n_goals)
         starts = [starts_for(graph, goal, self.n_starts, rng) for goal in goals]
         nearness = model.nearness(goals).T
-        for name, values in (("", nearness), ("random/", 0 * nearness)):
-            problems = enumerate(zip(values, goals, starts, strict=True))
-            trials = {str(k): tried(graph, *problem, rng) for k, problem in problems}
-            recording.conditions[name] = Recording(conditions=trials)
-        return recording
+        results = {
+            name: [tried(graph, *problem, rng) for problem in zip(own, goals, starts, strict=True)]
+            for name, own in (("", nearness), ("random/", 0 * nearness))
+        }
+        return Conditions(results)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, record: Conditions[list[Attempts]]) -> Findings:
         own, control = (
-            {name + metric: value for metric, value in pooled(trials).items()}
-            for name, trials in recording.conditions.items()
+            {name + metric: value for metric, value in pooled(problems).items()}
+            for name, problems in record.results.items()
         )
-        return Findings(own, control, details=recording.conditions)
+        return Findings(own, control, details=record.results)
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
         titles = {"": "from the codes", "random/": "a random walk"}
@@ -91,7 +97,7 @@ class CodePlanning(Probe):
         )
 
 
-class Sampling(Probe):
+class Sampling(Probe[WorldRecording[GraphWorld]]):
     model_class = Spectral
     metrics = (
         Metric(
@@ -124,8 +130,8 @@ class Sampling(Probe):
 
     def _sample(
         self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
-    ) -> Recording:
-        recording = Recording(world=world)
+    ) -> WorldRecording[GraphWorld]:
+        recording = WorldRecording(world=world)
         for name, stability in (("diffusive", 1.0), ("super_diffusive", self.stability)):
             bounds = model.propagator(stability).cumsum(axis=1)[:, :-1]
             nodes = [rng.choice(world.largest.starts, self.n_walks)]
@@ -134,7 +140,7 @@ class Sampling(Probe):
             recording.behaviour[name] = np.column_stack(nodes)
         return recording
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: WorldRecording[GraphWorld]) -> Findings:
         graph, findings = recording.world.largest, Findings({})
         links, spread, tails = links_of(graph), {}, {}
         apart = steps_to(links + links.T, np.arange(graph.n_nodes))
@@ -170,7 +176,19 @@ class Sampling(Probe):
         )
 
 
-class Loops(Probe):
+class Beliefs(NamedTuple):
+    ends: Floats  # (walk, node) after the last action
+    loops: Floats  # (loop, node) on the last return to the start
+
+
+@dataclass
+class Integrated(Conditions[Beliefs]):
+    graph: Graph
+    nodes: Ints  # (walk, time)
+    homes: Ints  # (loop,) its start
+
+
+class Loops(Probe[Integrated]):
     """The model hears a walk's first node and its actions. A loop is a walk that ends where it
     began; `loop_error` is then the largest difference from certainty of being there."""
 
@@ -208,11 +226,11 @@ class Loops(Probe):
 
     def _integrate(
         self, model: Spectral, world: GraphWorld, rng: np.random.Generator, _: torch.device
-    ) -> Recording:
+    ) -> Integrated:
         walks = world.sample(self.n_walks, 1 + self.length, rng)
         nodes, actions = walks.truth.nodes.numpy(), walks.inputs.actions.numpy()[:, 1:]
         last_returns = self.length - (nodes == nodes[:, :1])[:, ::-1].argmax(axis=1)
-        recording = Recording(behaviour={"nodes": nodes}, world=world)
+        results = {}
         for name, directed in (("", True), ("real_waves/", False)):
             ends = model.integrate(nodes[:, 0], actions, directed)
             loops = [
@@ -220,16 +238,13 @@ class Loops(Probe):
                 for k, n in enumerate(last_returns)
                 if n
             ]
-            found = {"ends": ends, "loops": np.reshape(loops, (-1, ends.shape[1]))}
-            recording.conditions[name] = Recording(behaviour=found)
-        recording.behaviour["homes"] = nodes[last_returns > 0, 0]
-        return recording
+            results[name] = Beliefs(ends, np.reshape(loops, (-1, ends.shape[1])))
+        return Integrated(results, world.largest, nodes, nodes[last_returns > 0, 0])
 
-    def measure(self, recording: Recording) -> Findings:
-        (nodes, homes), rng = recording.behaviour.values(), np.random.default_rng(recording.seed)
-        findings, graph = Findings({"n_loops": len(homes)}), recording.world.largest
-        for name, found in recording.conditions.items():
-            ends, loops = found.behaviour.values()
+    def measure(self, record: Integrated) -> Findings:
+        graph, nodes, homes = record.graph, record.nodes, record.homes
+        findings, rng = Findings({"n_loops": len(homes)}), np.random.default_rng(record.seed)
+        for name, (ends, loops) in record.results.items():
             errors = abs(loops - (np.arange(graph.n_nodes) == homes[:, None]))
             (findings.baselines if name else findings.metrics).update(
                 {

@@ -18,24 +18,23 @@ from analysis.spatial.correlation import map_correlation, pearson
 from classic.predictive.chains import count_steps, eigenvectors
 from classic.predictive.successor import Successor
 from classic.probes.predictive.graphs import floor_of
-from classic.probes.predictive.successor import N_SHOWN, read_map
+from classic.probes.predictive.successor import N_SHOWN, MapRecord, W, read_map
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
 from envs.graphs.corridors import Hairpin, Track
 from envs.graphs.rooms import Communities
 
 N_SHUFFLES = 200
 
 
-class Shape(Probe):
+class Shape(Probe[MapRecord[W]]):
     model_class = Successor
 
     def __init__(self) -> None:
         self.protocol = read_map
 
 
-class Skew(Shape):
+class Skew(Shape[Track]):
     world_class = Track
     metrics = (
         Metric(
@@ -53,13 +52,13 @@ class Skew(Shape):
         ),
     )
 
-    def measure(self, recording: Recording) -> Findings:
-        n = recording.world.largest.n_nodes
+    def measure(self, record: MapRecord[Track]) -> Findings:
+        n = record.world.largest.n_nodes
         ahead = np.arange(-((n - 1) // 2), (n + 1) // 2)
-        nodes = (recording.behaviour["cells"] + ahead[:, None]) % n
+        nodes = (record.cells + ahead[:, None]) % n
         fields = pd.DataFrame(
             {
-                name: np.take_along_axis(recording.layers[layer], nodes, axis=0).mean(axis=1)
+                name: np.take_along_axis(record.layers[layer], nodes, axis=0).mean(axis=1)
                 for name, layer in (("TD", "sr"), ("both_ways", "both_ways"))
             },
             pd.Index(ahead, name="steps forward from the cell's own node"),
@@ -80,7 +79,7 @@ class Skew(Shape):
         )
 
 
-class Fragments(Shape):
+class Fragments(Shape[Hairpin]):
     """Pairs of nodes are one step apart, away from the gaps: side by side in an arm, or with a wall
     between them. The control has the eigenvectors of the same box with no walls."""
 
@@ -97,7 +96,8 @@ class Fragments(Shape):
         Metric(
             "similarity_across_wall",
             "correlation",
-            "The same for two neighbouring nodes with a wall between them.",
+            "The mean correlation between the eigenvector codes of two neighbouring nodes with a "
+            "wall between them.",
             controls=("no_walls",),
             headline=True,
         ),
@@ -118,8 +118,8 @@ class Fragments(Shape):
     )
     controls = (Control("no_walls", "The eigenvectors of the same box with no inner walls."),)
 
-    def measure(self, recording: Recording) -> Findings:
-        maze, waves = recording.world, recording.layers["eigenvectors"]
+    def measure(self, record: MapRecord[Hairpin]) -> Findings:
+        maze, waves = record.world, record.layers["eigenvectors"]
         box = maze.without_walls
         counts = count_steps(np.column_stack([box.source, box.target]), box.n_nodes)
         open_waves = eigenvectors(counts, 1 + waves.shape[1])[1][:, 1:]
@@ -161,7 +161,7 @@ class Fragments(Shape):
         )
 
 
-class Clusters(Shape):
+class Clusters(Shape[Communities]):
     """Nodes are grouped by their rows of the SR, into as many clusters as there are communities."""
 
     world_class = Communities
@@ -183,9 +183,9 @@ class Clusters(Shape):
     )
     controls = (Control("shuffled", "The communities' labels dealt out at random."),)
 
-    def measure(self, recording: Recording) -> Findings:
-        graph, community = recording.world.largest, recording.world.community
-        rows, rng = recording.layers["sr"], np.random.default_rng(recording.seed)
+    def measure(self, record: MapRecord[Communities]) -> Findings:
+        graph, community = record.world.largest, record.world.community
+        rows, rng = record.layers["sr"], np.random.default_rng(record.seed)
         found = hierarchy.fcluster(hierarchy.ward(pdist(rows)), community.max() + 1, "maxclust")
         null = [adjusted_rand_score(rng.permutation(community), found) for _ in range(N_SHUFFLES)]
         alike = unit_correlations(rows, rows)

@@ -1,6 +1,8 @@
 """Does TD reach the closed form, and what do the SR's columns and eigenvectors look like?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -8,26 +10,37 @@ import torch
 from analysis.plots.figures import evenly
 from analysis.plots.floor_figures import floors
 from analysis.spatial.predictive import repeat_scores
+from analysis.spatial.rate_maps import Floats, Ints
 from classic.predictive.chains import ClosedForm, count_steps, transitions
 from classic.predictive.successor import Successor as SuccessorModel
 from classic.probes.predictive.graphs import as_maps, floor_of
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from envs.world import GraphWorld
 
+W = TypeVar("W", bound=GraphWorld)
 PERIODIC = 0.8  # repeat score
 N_SHOWN = 6
 
 
-def read_map(model: SuccessorModel, world: GraphWorld, *_: object) -> Recording:
+@dataclass
+class MapRecord(Record, Generic[W]):
+    world: W
+    cells: Ints  # the node that each unit of `sr` stands for
+    layers: dict[str, Floats]  # (node, unit), with the closed forms among them
+
+
+def read_map(model: SuccessorModel, world: W, *_: object) -> MapRecord[W]:
     """Every layer at every node."""
     layers = model.layers() | {"closed_form": model.closed_form()}
     layers["both_ways"] = model.closed_form(both_ways=True)
-    return Recording(behaviour={"cells": model.cells}, layers=layers, world=world)
+    return MapRecord(world, model.cells, layers)
 
 
-class Successor(Probe):
+class Successor(Probe[MapRecord[GraphWorld]]):
     """The reference is the closed form of new walks, as many as were learned from."""
 
     model_class = SuccessorModel
@@ -41,14 +54,15 @@ class Successor(Probe):
         Metric(
             "td_error",
             "relative error",
-            "The same distance between the TD result and the closed form of new walks.",
+            "The distance between the successor representation learned by TD and the closed form "
+            "of new walks, over the size of the latter.",
             headline=True,
         ),
         Metric(
             "closed_form_error",
             "relative error",
-            "The same distance between the closed forms of the training walks and of new walks, "
-            "which is the error of sampling.",
+            "The distance between the closed forms of the training walks and of new walks, over "
+            "the size of the latter. It is the error of sampling.",
         ),
         Metric(
             "{layer}/periodic_share",
@@ -65,17 +79,17 @@ class Successor(Probe):
 
     def _explore_again(
         self, model: SuccessorModel, world: GraphWorld, rng: np.random.Generator, _: torch.device
-    ) -> Recording:
+    ) -> MapRecord[GraphWorld]:
         schedule = self.training_schedule(world)
         nodes = world.sample(schedule.batch_size, schedule.longest_walk, rng).truth.nodes.numpy()
         chain = transitions(count_steps(nodes, world.largest.n_nodes))
-        recording = read_map(model, world)
-        recording.layers["reference"] = ClosedForm(chain, model.discount).columns(model.cells)
-        return recording
+        record = read_map(model, world)
+        record.layers["reference"] = ClosedForm(chain, model.discount).columns(model.cells)
+        return record
 
-    def measure(self, recording: Recording) -> Findings:
-        layers, graph = recording.layers, recording.world.largest
-        rng = np.random.default_rng(recording.seed)
+    def measure(self, record: MapRecord[GraphWorld]) -> Findings:
+        layers, graph = record.layers, record.world.largest
+        rng = np.random.default_rng(record.seed)
 
         def error(own: str, other: str) -> float:
             return float(
@@ -95,7 +109,7 @@ class Successor(Probe):
                 "td_error": error("sr", "reference"),
                 "closed_form_error": error("closed_form", "reference"),
             },
-            details={"recording": recording},
+            details={"record": record},
         )
         for layer in ("sr", "eigenvectors"):
             name = f"{layer}/periodic_share"
@@ -104,7 +118,7 @@ class Successor(Probe):
         return findings
 
     def draw(self, own: Findings, untrained: Findings | None) -> Iterator[Panel]:
-        layers, graph = own.details["recording"].layers, own.details["recording"].world.largest
+        layers, graph = own.details["record"].layers, own.details["record"].world.largest
         titles = {"sr": "TD, column", "closed_form": "closed form", "eigenvectors": "eigenvector"}
         rows = [
             [

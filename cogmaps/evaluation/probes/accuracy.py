@@ -10,7 +10,7 @@ from analysis.accuracy import accuracy, tenths_seen
 from analysis.plots import figures
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import ManyWalks, Recording
+from cogmaps.evaluation.protocols import ManyWalks, Recording, WorldRecording
 from cogmaps.modeling import Model, WalkModel
 from envs.world import GraphWorld
 
@@ -33,15 +33,15 @@ def correctness(recording: Recording) -> dict[str, np.ndarray]:
     }
 
 
-class Accuracy(Probe):
+class Accuracy(Probe[WorldRecording[GraphWorld]]):
     model_class = WalkModel
     writes = ("coverage.csv", "experience.csv")
     metrics = (
         Metric(
             "zero_shot_accuracy",
             "share correct",
-            "Correct predictions of the symbol on taking an edge for the first time, into a node "
-            "that was visited before.",
+            "Correct predictions of what will be seen (the symbol) on taking an edge for the "
+            "first time, into a node that was visited before.",
             controls=("node_agent", "edge_agent"),
             headline=True,
         ),
@@ -105,10 +105,10 @@ class Accuracy(Probe):
     def names(self, model: Model, world: GraphWorld) -> Names:
         return {"kind": KINDS}
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: WorldRecording[GraphWorld]) -> Findings:
         b = recording.behaviour
         arrives = b["node_seen"] & b["moved"]
-        if recording.world and recording.world.fixed_symbols is not None:
+        if recording.world.fixed_symbols is not None:
             arrives[:] = False  # no edge is new to a model that was trained in this very world
         time = np.broadcast_to(np.arange(arrives.shape[1]), arrives.shape)
         events = {

@@ -6,16 +6,15 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from analysis.plots.path_figures import Drawn, integration
-from cogmaps.evaluation.arena_protocols import Trials, errors
+from cogmaps.evaluation.arena_protocols import ArenaRecording, Trials, errors
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
 from cogmaps.modeling import ArenaModel
 
 N_DRAWN = 6  # walks
 
 
-class Integration(Probe):
+class Integration(Probe[ArenaRecording]):
     writes = ("error.csv",)
     world_kinds = ("arena",)
     model_class = ArenaModel
@@ -59,7 +58,7 @@ class Integration(Probe):
     def __init__(self, n_walks: PositiveInt = 500, beyond: PositiveInt = 5) -> None:
         self.protocol = Trials(n_walks, beyond)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: ArenaRecording) -> Findings:
         known, length = recording.behaviour, recording.world.trial_length
         table = pd.DataFrame(
             {

@@ -17,13 +17,14 @@ from analysis.spatial.rate_maps import Bools, Floats, Ints
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
-from cogmaps.evaluation.protocols import Length, Recording, run_walks
+from cogmaps.evaluation.protocols import LayerRecording, Length, Recording, run_walks
 from cogmaps.modeling import Model, WalkModel
 from envs.batch import Batch
 from envs.graph import Graph
 from envs.world import GraphWorld
 
 Count = Annotated[int, Field(ge=1, le=1_000)]
+MazeRecording = LayerRecording[GraphWorld]
 N_SWAPS = 10
 ECHO = 0.75  # of the variance. The symbol of a place cell explains half, being at two places
 
@@ -42,13 +43,13 @@ def shown_at(recording: Recording, walk: int) -> Ints:
 
 def recorded(
     model: WalkModel, world: GraphWorld, walks: Batch, device: torch.device, keep: bool
-) -> Recording:
+) -> MazeRecording:
     behaviour, layers = run_walks(model, walks, device, keep)
     graphs = [world.largest] * len(walks.inputs.resets)
-    return Recording([], behaviour, graphs, world.spec.n_symbols, world=world, layers=layers)
+    return LayerRecording([], behaviour, graphs, world.spec.n_symbols, world=world, layers=layers)
 
 
-class Reward(Probe):
+class Reward(Probe[MazeRecording]):
     """Scored on returns to the states at a place that can pay, with those that pay and those that
     do not counting half each."""
 
@@ -81,11 +82,11 @@ class Reward(Probe):
 
     def visit(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> MazeRecording:
         walks = world.walks_on(world.largest, self.n_walks, self.length, rng)
         return recorded(model, world, walks, device, keep=False)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: MazeRecording) -> Findings:
         seen, graph, world = recording.behaviour, recording.graphs[0], recording.world
         places = places_of(graph)
         is_shown = np.array([symbol is not None for symbol in graph.symbols])
@@ -138,7 +139,7 @@ class Reward(Probe):
             )
 
 
-class LatentCells(Probe):
+class LatentCells(Probe[MazeRecording]):
     """In new worlds each symbol is shown at two places, so that a unit that follows the symbol is
     told from a place cell."""
 
@@ -189,7 +190,7 @@ class LatentCells(Probe):
 
     def visit(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> MazeRecording:
         shown = copy.copy(world)
         if world.fixed_symbols is None:
             shown.fixed_symbols = world.paired_symbols(world.largest, self.n_worlds, rng)
@@ -197,7 +198,7 @@ class LatentCells(Probe):
         walks = shown.walks_on(world.largest, shown.n_rooms, self.length, rng)
         return recorded(model, world, walks, device, keep=True)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: MazeRecording) -> Findings:
         findings, tables, graph = Findings({}), [], recording.graphs[0]
         seen, kind, places = recording.behaviour, recording.world.latent_cell, places_of(graph)
         rng = np.random.default_rng(recording.seed)

@@ -1,6 +1,8 @@
 """Do grid units or band units matter more to path integration than any others?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,17 +12,31 @@ from pydantic import PositiveInt
 from analysis.cells import cell_table
 from analysis.plots import path_figures
 from cogmaps.errors import UserError, suggest
-from cogmaps.evaluation.arena_protocols import SESSION, errors, record_trials
+from cogmaps.evaluation.arena_protocols import SESSION, ArenaRecording, errors, record_trials
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Names, Panel, Probe
-from cogmaps.evaluation.protocols import Recording
+from cogmaps.evaluation.protocols import (
+    Record,
+)
 from cogmaps.modeling import ArenaModel, Model, WalkModel
 from envs.arenas.world import ArenaWorld
 
 KINDS = ("grid", "band")
 
 
-class Lesions(Probe):
+class Lesion(NamedTuple):
+    n_units: int
+    of_the_type: ArenaRecording
+    at_random: list[ArenaRecording]
+
+
+@dataclass
+class LesionRecord(Record):
+    intact: ArenaRecording
+    lesions: dict[str, Lesion]  # by cell type, for those that the layer has
+
+
+class Lesions(Probe[LesionRecord]):
     """Units are typed in a session of the probe's own, by the fixed bounds alone. Random sets are
     drawn from the active units: silencing a dead one would show nothing."""
 
@@ -40,7 +56,8 @@ class Lesions(Probe):
         Metric(
             "{layer}/{kind}_lesion_error",
             "length",
-            "The mean position error at the end of a trial, with all those cells held at zero.",
+            "The mean position error at the end of a trial, with all the grid cells, or all the "
+            "band cells, held at zero.",
             controls=("random",),
             headline=True,
         ),
@@ -63,7 +80,7 @@ class Lesions(Probe):
 
     def _silence_each(
         self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> LesionRecord:
         sessions = SESSION(model, world, rng, device).sessions[0]
         if self.layer not in sessions:
             raise UserError(f"the model has no layer {self.layer}. {suggest(self.layer, sessions)}")
@@ -71,38 +88,33 @@ class Lesions(Probe):
         active = np.flatnonzero(table["peak_rate"] != 0)
         walks = world.sample(self.n_walks, world.trial_length, rng)
 
-        def without(units: np.ndarray) -> Recording:
+        def without(units: np.ndarray) -> ArenaRecording:
             silence = {self.layer: torch.from_numpy(np.isin(np.arange(len(table)), units))}
-            recording = record_trials(model, world, walks, device, silence=silence)
-            recording.behaviour["silenced"] = units
-            return recording
+            return record_trials(model, world, walks, device, silence=silence)
 
-        intact = record_trials(model, world, walks, device)
+        record = LesionRecord(record_trials(model, world, walks, device), {})
         for kind in KINDS:
             if len(units := np.flatnonzero(table["type"].str.contains(kind))):
-                intact.conditions[kind] = without(units)
-                intact.conditions[kind].conditions = {
-                    str(k): without(rng.choice(active, len(units), replace=False))
-                    for k in range(self.n_random)
-                }
-        return intact
+                drawn = (rng.choice(active, len(units), False) for _ in range(self.n_random))
+                record.lesions[kind] = Lesion(len(units), without(units), [*map(without, drawn)])
+        return record
 
-    def measure(self, recording: Recording) -> Findings:
-        intact = errors(recording)
+    def measure(self, record: LesionRecord) -> Findings:
+        intact = errors(record.intact)
         findings = Findings({f"{self.layer}/intact_error": intact[-1]})
         for kind in KINDS:
-            name, lesion = f"{self.layer}/{kind}_lesion", recording.conditions.get(kind)
+            name, lesion = f"{self.layer}/{kind}_lesion", record.lesions.get(kind)
             own, others = np.full(1, np.nan), np.full((1, 1), np.nan)
             if lesion is not None:
-                own, others = errors(lesion), np.array([*map(errors, lesion.conditions.values())])
-                title = f"{len(lesion.behaviour['silenced'])} {kind} units silenced"
+                own, others = errors(lesion.of_the_type), np.array([*map(errors, lesion.at_random)])
+                title = f"{lesion.n_units} {kind} units silenced"
                 curves = {
                     "intact": intact,
                     "lesion": own,
                     **{str(k): x for k, x in enumerate(others)},
                 }
                 findings.details[title] = pd.DataFrame(curves, 1 + np.arange(len(intact)))
-            findings.metrics[f"{name}_units"] = len(lesion.behaviour["silenced"]) if lesion else 0
+            findings.metrics[f"{name}_units"] = lesion.n_units if lesion else 0
             findings.metrics[f"{name}_error"] = own[-1]
             findings.baselines[f"random/{name}_error"] = others[:, -1].mean()
         return findings

@@ -4,18 +4,25 @@ import copy
 import sys
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from analysis.cells import cell_table
 from analysis.plots import path_figures
+from analysis.session import Session
 from cogmaps.errors import UserError
-from cogmaps.evaluation.arena_protocols import SESSION, errors, record_session, record_trials
+from cogmaps.evaluation.arena_protocols import (
+    SESSION,
+    ArenaRecording,
+    errors,
+    record_session,
+    record_trials,
+)
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe
-from cogmaps.evaluation.protocols import UNCORRECTED, Recording
+from cogmaps.evaluation.protocols import UNCORRECTED, Conditions
 from cogmaps.modeling import ArenaModel, WalkModel
 from cogmaps.recordings.tracked import RAT_FILE, rat_file, read_stretches
 from envs.arenas.replay import Replay
@@ -25,7 +32,12 @@ from envs.errors import WorldError
 N_EXAMPLES = 10
 
 
-class RealPath(Probe):
+class Replayed(NamedTuple):
+    sessions: dict[str, Session]  # by layer
+    located: ArenaRecording | None = None  # if the model reads out a position
+
+
+class RealPath(Probe[Conditions[Replayed]]):
     """The rat's path is scaled to the arena and replayed with the world's mean step. Without the
     path, or in an arena that it cannot fit, nothing is measured."""
 
@@ -43,7 +55,7 @@ class RealPath(Probe):
         Metric(
             "uncut_rat/mean_position_error",
             "length",
-            "The mean position error along the same path in one piece.",
+            "The mean position error along a real rat's whole path, with one cue at the start.",
         ),
         Metric(
             "rat/{layer}/grid_fraction",
@@ -55,7 +67,7 @@ class RealPath(Probe):
         Metric(
             "uncut_rat/{layer}/grid_fraction",
             "share of units",
-            "Grid cells on the same path in one piece.",
+            "Grid cells on a real rat's whole path, in one piece.",
             controls=("uncorrected",),
         ),
     )
@@ -70,8 +82,8 @@ class RealPath(Probe):
 
     def _replay(
         self, model: WalkModel, world: ArenaWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
-        recording, own, world = Recording(), world.source, copy.copy(world)
+    ) -> Conditions[Replayed]:
+        own, world = world.source, copy.copy(world)
         try:
             stretches = read_stretches(rat_file(), RAT_FILE)
             whole = Replay(world.arena, stretches, own.dt, own.mean_step / own.dt, fit=True)
@@ -82,25 +94,25 @@ class RealPath(Probe):
             paths = {name: rat.session(sys.maxsize, length, rng) for name, length in cuts.items()}
         except (UserError, WorldError) as reason:
             warnings.warn(f"the probe real_path is skipped: {reason}", stacklevel=1)
-            return recording
+            return Conditions({})
+        results = {}
         for name, walks in paths.items():
-            trials, replayed = world.batch(walks, rng), Recording()
+            trials, located = world.batch(walks, rng), None
             if isinstance(model, ArenaModel):
-                replayed = record_trials(model, world, trials, device)
+                located = record_trials(model, world, trials, device)
             replay = model, world, trials, device, SESSION.max_length
-            recording.conditions[name] = replace(replayed, sessions=[record_session(*replay)])
+            results[name] = Replayed(record_session(*replay), located)
             if model.is_corrected:
-                sessions = record_session(*replay, UNCORRECTED)
-                recording.conditions[f"uncorrected/{name}"] = Recording([sessions])
-        return recording
+                results[f"uncorrected/{name}"] = Replayed(record_session(*replay, UNCORRECTED))
+        return Conditions(results)
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, record: Conditions[Replayed]) -> Findings:
         findings = Findings({})
-        for name, replayed in recording.conditions.items():
+        for name, replayed in record.results.items():
             kept = findings.baselines if name.startswith("uncorrected/") else findings.metrics
-            if replayed.behaviour:
-                kept[f"{name}/mean_position_error"] = errors(replayed).mean()
-            for layer, session in replayed.sessions[0].items():
+            if replayed.located:
+                kept[f"{name}/mean_position_error"] = errors(replayed.located).mean()
+            for layer, session in replayed.sessions.items():
                 findings.metrics["rat/coverage"] = session.coverage
                 share = np.nan  # activity can overflow, far beyond the training length
                 if np.isfinite(session.counts).all():

@@ -11,8 +11,14 @@ from analysis.spatial.correlation import map_correlation
 from cogmaps.evaluation.metrics import Control, Metric
 from cogmaps.evaluation.probe import Findings, Panel, Probe, shares_panel
 from cogmaps.evaluation.probes.cells import Shuffles
-from cogmaps.evaluation.probes.latent import examples, maze_panels, places_of, recorded
-from cogmaps.evaluation.protocols import Length, Recording
+from cogmaps.evaluation.probes.latent import (
+    MazeRecording,
+    examples,
+    maze_panels,
+    places_of,
+    recorded,
+)
+from cogmaps.evaluation.protocols import Length
 from cogmaps.modeling import WalkModel
 from envs.world import GraphWorld
 
@@ -20,7 +26,7 @@ RELIABLE = 0.7  # r between the session's halves
 KEPT = 0.5  # of that r: a map that repeats reaches this between the rooms
 
 
-class LookAlikes(Probe):
+class LookAlikes(Probe[MazeRecording]):
     """The rooms are the first and the last of each set of nodes that look alike and lie apart."""
 
     metrics = (
@@ -46,12 +52,12 @@ class LookAlikes(Probe):
 
     def visit(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device
-    ) -> Recording:
+    ) -> MazeRecording:
         return recorded(
             model, world, world.walks_on(world.largest, 1, self.length, rng), device, True
         )
 
-    def measure(self, recording: Recording) -> Findings:
+    def measure(self, recording: MazeRecording) -> Findings:
         findings, tables, graph = Findings({}), [], recording.graphs[0]
         ends = np.array([np.flatnonzero(graph.places == k)[[0, -1]] for k in set(graph.places)])
         a, b = ends[np.ptp(places_of(graph)[ends], axis=1) > 0].T

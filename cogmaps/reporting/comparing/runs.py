@@ -17,7 +17,7 @@ from cogmaps.files import digest, world_files
 from cogmaps.store.curves import read_curves
 from cogmaps.store.run_folder import RunFolder
 
-MAX_HEADLINES = 6  # in a table of several runs
+MAX_HEADLINES = 8  # in a table of several runs
 
 
 @dataclass
