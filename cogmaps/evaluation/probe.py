@@ -94,7 +94,7 @@ class Probe(ABC, Generic[R]):
     def glossary(cls) -> Glossary:
         return Glossary(cls.metrics, cls.controls, cls.has_untrained_control)
 
-    def names(self, model: Any, world: Any) -> Names:
+    def placeholders(self, model: Any, world: Any) -> Names:
         """What the words in braces in its metrics' names stand for, if that is known beforehand."""
         return {"layer": model.layer_meanings}
 

@@ -55,7 +55,7 @@ def declared_names(run: Run) -> set[str]:
     return {
         name
         for probe in build_probes(run.config.probe).values()
-        for name in probe.glossary().spellings(probe.names(run.model, run.world))
+        for name in probe.glossary().spellings(probe.placeholders(run.model, run.world))
     }
 
 

@@ -129,7 +129,7 @@ class Learning(Probe[TrialLogs]):
     ) -> None:
         self.protocol, self.tolerance, self.in_a_row = hand_in, tolerance, in_a_row
 
-    def names(self, model: CorticoHippocampal, world: Conditioning) -> Names:
+    def placeholders(self, model: CorticoHippocampal, world: Conditioning) -> Names:
         protocol = world.protocol
         return {
             "condition": model.trial_logs(),

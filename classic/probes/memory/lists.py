@@ -33,7 +33,7 @@ class ListProbe(Probe[ListRecord]):
     def __init__(self) -> None:
         self.protocol = self._study
 
-    def names(self, model: Any, world: Patterns) -> Names:
+    def placeholders(self, model: Any, world: Patterns) -> Names:
         return {"network": model.networks}
 
     def _study(

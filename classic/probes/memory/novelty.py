@@ -50,8 +50,8 @@ class Novelty(ListProbe):
         ),
     )
 
-    def names(self, model: Memories, world: Patterns) -> Names:
-        return {**super().names(model, world), "cue": KINDS}
+    def placeholders(self, model: Memories, world: Patterns) -> Names:
+        return {**super().placeholders(model, world), "cue": KINDS}
 
     def test(
         self, model: Memories, studied: Tensor, related: Tensor, unrelated: Tensor

@@ -49,7 +49,7 @@ class Order(ListProbe):
     )
     controls = (Control("shuffled", "Each subject's own recalls in a random order."),)
 
-    def names(self, model: TemporalContext, world: Patterns) -> Names:
+    def placeholders(self, model: TemporalContext, world: Patterns) -> Names:
         return {"condition": model.conditions}
 
     def test(

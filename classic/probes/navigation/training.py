@@ -31,7 +31,7 @@ class AgentProbe(Probe[R]):
     model_class = Navigators
     has_untrained_control = False  # the first trial is untrained, and the other agents are controls
 
-    def names(self, model: Navigators, world: ClosedLoop) -> Names:
+    def placeholders(self, model: Navigators, world: ClosedLoop) -> Names:
         return {"agent": model.agents, "group": world.groups}
 
 

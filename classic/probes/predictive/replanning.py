@@ -147,7 +147,7 @@ class Replanning(Probe[Replanned]):
         self.n_problems, self.n_starts, self.barrier_size = n_problems, n_starts, barrier_size
         self.goal, self.protocol = goal, self._change_the_task
 
-    def names(self, model: DefaultRepresentation, world: GraphWorld) -> Names:
+    def placeholders(self, model: DefaultRepresentation, world: GraphWorld) -> Names:
         return {"task": ("old_goal", "new_goal", "barrier")}
 
     def check(self, world: GraphWorld) -> None:

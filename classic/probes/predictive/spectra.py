@@ -125,7 +125,7 @@ class Sampling(Probe[WorldRecording[GraphWorld]]):
         self.stability, self.n_walks, self.length = stability, n_walks, length
         self.protocol = self._sample
 
-    def names(self, model: Spectral, world: GraphWorld) -> Names:
+    def placeholders(self, model: Spectral, world: GraphWorld) -> Names:
         return {"regime": ("diffusive", "super_diffusive")}
 
     def _sample(

@@ -102,7 +102,7 @@ class Accuracy(Probe[WorldRecording[GraphWorld]]):
         self.protocol = ManyWalks(n_walks, length)
         self.early_steps = early_steps
 
-    def names(self, model: Model, world: GraphWorld) -> Names:
+    def placeholders(self, model: Model, world: GraphWorld) -> Names:
         return {"kind": KINDS}
 
     def measure(self, recording: WorldRecording[GraphWorld]) -> Findings:

@@ -185,8 +185,8 @@ class LatentCells(Probe[MazeRecording]):
         self.protocol, self.n_worlds, self.length = self.visit, n_worlds, length
         self.same_past, self.n_shuffles = same_past, n_shuffles
 
-    def names(self, model: Model, world: GraphWorld) -> Names:
-        return {**super().names(model, world), "kind": [world.latent_cell]}
+    def placeholders(self, model: Model, world: GraphWorld) -> Names:
+        return {**super().placeholders(model, world), "kind": [world.latent_cell]}
 
     def visit(
         self, model: WalkModel, world: GraphWorld, rng: np.random.Generator, device: torch.device

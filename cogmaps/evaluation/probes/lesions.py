@@ -75,7 +75,7 @@ class Lesions(Probe[LesionRecord]):
         self.layer, self.n_walks, self.n_random = layer, n_walks, n_random
         self.protocol = self._silence_each
 
-    def names(self, model: Model, world: ArenaWorld) -> Names:
+    def placeholders(self, model: Model, world: ArenaWorld) -> Names:
         return {"layer": [self.layer], "kind": KINDS}
 
     def _silence_each(

@@ -47,7 +47,7 @@ class NewWorld(Probe):
         self.protocol, self.steps, self.window = self.visit, steps, window
         self.n_worlds, self.n_updates = n_worlds, n_updates
 
-    def names(self, model: Model, world: GraphWorld) -> Names:
+    def placeholders(self, model: Model, world: GraphWorld) -> Names:
         return {"n": [str(n) for n in self.steps]}
 
     def visit(
