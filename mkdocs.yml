@@ -29,8 +29,8 @@ plugins:
           options:
             allow_inspection: false # read the source, and import nothing
             docstring_section_style: list
+            filters: ["!^_"]
             heading_level: 3
-            inherited_members: true
             members_order: source
             separate_signature: true
             show_bases: false
