@@ -8,7 +8,7 @@ from types import GenericAlias
 from typing import Any, TypeVar, get_type_hints
 
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import get_class, instantiate
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from cogmaps.config import catalogue
@@ -71,11 +71,6 @@ def _class_of(key: str, node: Mapping[str, Any], base: type[T]) -> type[T]:
     return cls
 
 
-def _shipped(group: str, base: type[T]) -> dict[str, type[T]]:
-    entries = catalogue.options(group)
-    return {name: _class_of(group, entry.content, base) for name, entry in entries.items()}
-
-
 @contextmanager
 def late_settings() -> Iterator[None]:
     """Tells in one line of a fault that only the data can show."""
@@ -104,14 +99,18 @@ def build_model(config: RunConfig, world: World) -> Model:
     """The untrained model. Its weights depend on the seed alone."""
     cls = _class_of("model", config.model, Model)  # type: ignore[type-abstract]
     if world.kind not in cls.world_kinds:
-        worlds = _shipped("world", World)  # type: ignore[type-abstract]
-        fitting = [name for name, own in worlds.items() if own.kind in cls.world_kinds]
+        fitting = [
+            name
+            for name, entry in catalogue.options("world").items()
+            if _class_of("world", entry.content, World).kind in cls.world_kinds  # type: ignore[type-abstract]
+        ]
         raise UserError(
             f"{cls.__name__} takes {' or '.join(cls.world_kinds)} worlds, and this is "
             f"{world.kind_in_words()}. Worlds that fit: {', '.join(fitting) or 'none that ship'}"
         )
     if world.vectors is not None and not cls.sees_vectors:
-        seeing = [name for name, own in _shipped("model", Model).items() if own.sees_vectors]  # type: ignore[type-abstract]
+        shipped = map(get_class, catalogue.known_targets("model"))
+        seeing = sorted(c.__name__ for c in shipped if issubclass(c, Model) and c.sees_vectors)
         raise UserError(
             f"{cls.__name__} cannot see vectors. Leave out world.vectors, or choose a model "
             f"that can: {', '.join(seeing)}"
