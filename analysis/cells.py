@@ -15,7 +15,7 @@ from analysis.spatial.lattice import Lattices, lattices, modules, orientation
 from analysis.spatial.rate_maps import Floats, smoothing_widths, to_rates
 from analysis.spatial.tuning import HeadDirection, ObjectVector, Speed
 from analysis.spatial.waves import Spectrum
-from analysis.stats.nulls import MIN_SHUFFLES, circular_shifts, p_values
+from analysis.stats.nulls import MIN_SHUFFLES, Shift, p_values, repeats, shuffles
 
 GEOMETRY = ["grid_spacing", "grid_orientation", "grid_ellipticity", "grid_phase_x", "grid_phase_y"]
 EACH_WAY = ["type", "spatial_information", "spatial_information_p", "stability", "stability_p"]
@@ -50,8 +50,14 @@ def cell_table(
     scorer = _Scorer(session, grid_method)
     observed = scorer.scores(0)
     rng = np.random.default_rng(seed)
-    shifts = circular_shifts(len(session.dwell), n_shuffles, rng)
-    null = [scorer.scores(int(shift)) for shift in shifts]
+    space = session.space
+    shifts = shuffles(
+        len(space.index),
+        n_shuffles,
+        rng,
+        space.edges is None and repeats(space.positions[space.index]),
+    )
+    null = [scorer.scores(shift) for shift in shifts]
 
     columns: dict[str, np.ndarray] = {}
     for name in TESTED:
@@ -115,7 +121,7 @@ class _Scorer:
         self.speed = None if speed is None else Speed(counts, dwell, speed)
         self.objects = None if objects is None else ObjectVector(counts, dwell, space, objects)
 
-    def scores(self, shift: int) -> dict[str, Floats]:
+    def scores(self, shift: Shift) -> dict[str, Floats]:
         session, space = self.session, self.session.space
         halves = session.halves(shift)
         widths, (sums, occupancy) = smoothing_widths(halves, space), whole(halves)

@@ -26,6 +26,7 @@ from analysis.spatial.rate_maps import (
     split_totals,
     to_rates,
 )
+from analysis.stats.nulls import Shift, shifted
 
 LARGE_ARENA = 9.0  # seconds to cross it at the running pace: about 2 m for a rat
 LARGE_ARENA_BINS = 64
@@ -82,9 +83,9 @@ class Session:
         middles = np.cumsum(self.dwell) - self.dwell / 2
         return np.where(middles > (0.5 + 1e-7) * self.dwell.sum(), 1, 0)  # not as rounding falls
 
-    def halves(self, shift: int = 0) -> list[tuple[Floats, Floats]]:
+    def halves(self, shift: Shift = 0) -> list[tuple[Floats, Floats]]:
         """The totals of the first and second half, with behaviour moved round by `shift`."""
-        index, half = np.roll(self.space.index, shift), np.roll(self._half, shift)
+        index, half = shifted(self.space.index, shift), shifted(self._half, shift)
         return split_totals(self.counts, self.dwell, index, half, len(self.space.positions), 2)
 
     def rates(self) -> Floats:

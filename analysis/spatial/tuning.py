@@ -16,6 +16,7 @@ from analysis.spatial.rate_maps import (
     split_totals,
     to_rates,
 )
+from analysis.stats.nulls import Shift, shifted
 
 DIRECTION_BINS = 36
 RATE_SMOOTHING = 0.25  # seconds, s.d.
@@ -28,15 +29,15 @@ class HeadDirection:
         turns = np.nan_to_num(heading) / (2 * np.pi)
         self.index = np.floor(turns * DIRECTION_BINS).astype(int) % DIRECTION_BINS
 
-    def curves(self, shift: int = 0) -> Floats:
+    def curves(self, shift: Shift = 0) -> Floats:
         """(unit, direction) rates, from 0 to 360 degrees."""
         return _filled(*self._totals(self.counts, shift))
 
-    def _totals(self, counts: Counts, shift: int) -> tuple[Floats, Floats]:
-        index, unknown = np.roll(self.index, shift), np.roll(self.unknown, shift)
+    def _totals(self, counts: Counts, shift: Shift) -> tuple[Floats, Floats]:
+        index, unknown = shifted(self.index, shift), shifted(self.unknown, shift)
         return split_totals(counts, self.dwell, index, unknown, DIRECTION_BINS, 1)[0]
 
-    def vectors(self, shift: int = 0) -> np.ndarray:
+    def vectors(self, shift: Shift = 0) -> np.ndarray:
         """Complex mean vectors: the length is the score, and the angle the preferred direction.
 
         Undefined if 30 degrees on end were never faced, as a flat curve would then seem tuned.
@@ -84,9 +85,9 @@ class Speed:
             if np.isfinite(standardise(rate[None])).all():
                 self.spread[unit] = rate.std()
 
-    def scores(self, shift: int = 0) -> Floats:
+    def scores(self, shift: Shift = 0) -> Floats:
         """r between running speed and each unit's smoothed rate."""
-        r: Floats = (np.roll(self.weights, shift) / self.dwell) @ self.counts / self.spread
+        r: Floats = (shifted(self.weights, shift) / self.dwell) @ self.counts / self.spread
         return r
 
 
@@ -103,12 +104,12 @@ class ObjectVector:
         away = np.linalg.norm(objects - objects[present.argmax()], axis=1) > 2 * space.bin_size
         self.part = np.where(present, away, 2)
 
-    def _rates(self, space: Space, shift: int) -> list[Floats]:
-        index, part = np.roll(space.index, shift), np.roll(self.part, shift)
+    def _rates(self, space: Space, shift: Shift) -> list[Floats]:
+        index, part = shifted(space.index, shift), shifted(self.part, shift)
         parts = split_totals(self.counts, self.dwell, index, part, len(space.positions), 2)
         return [to_rates(*sums, space) for sums in parts]
 
-    def scores(self, shift: int = 0) -> Floats:
+    def scores(self, shift: Shift = 0) -> Floats:
         """r between object-centred maps before and after the move."""
         return map_correlation(*self._rates(self.centred, shift))
 

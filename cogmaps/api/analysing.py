@@ -83,9 +83,6 @@ def analyse(
     Arrays are checked, cleaned and scored just as `cogmaps evaluate` does a recording's files.
     Nothing is written until you call `report` on the result.
 
-    The shuffles shift the activity in time against the path. On a path that repeats a regular
-    pattern, such as a raster, shifted activity still has a map, so too few units get a type.
-
     Args:
         session: One layer of what `Run.record` gave, or any `analysis.session.Session`.
         *settings: The command line's settings for a recording, such as `"seed=1"` for the

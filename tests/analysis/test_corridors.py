@@ -99,6 +99,16 @@ def test_each_running_direction_has_its_map(name, fire):
         )
 
 
+def test_laps_at_a_constant_pace_have_place_cells_and_few_false_ones(fire):
+    share, rng = TIME / 10 % 1, np.random.default_rng(0)
+    drifts = np.exp(6 * ndimage.gaussian_filter1d(rng.normal(size=(150, len(TIME))), 25))
+    rates = [field(share, 0.3), field(share, 0.8), *drifts]
+    table = cell_table(arena_session(TIME, 200 * share, spikes=fire(TIME, rates))[0], 100)
+    assert table["type"][:2].tolist() == ["place", "place"]
+    for name in ("spatial_information_p", "stability_p"):
+        assert (table[name][2:] < 0.05).mean() < 0.1  # 3 s.d. of a binomial
+
+
 def test_a_track_that_is_run_one_way_has_no_directions():
     session, dropped = arena_session(TIME, 20 * TIME % 200, spikes=[TIME[::50]])
     assert session.direction is None
