@@ -28,8 +28,8 @@ def print_summary(evaluation: "Evaluation | None") -> None:
             remark = f"  controls: {', '.join(beside)}" if beside else ""
         print(f"{name:<{width}} {show(metrics.get(name)):>10}{remark}")
     if not judged and "type" in evaluation.cells and evaluation.cells["layer"].nunique() == 1:
-        for kind, count in evaluation.cells["type"].value_counts().items():
-            print(f"{kind!s:<32}{count:>10}")
+        counts = evaluation.cells["type"].value_counts()
+        print(f"units of each type: {', '.join(f'{kind} {n}' for kind, n in counts.items())}")
     for note in evaluation.notes:
         print(f"note: {note}")
     if evaluation.path:

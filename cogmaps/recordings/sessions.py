@@ -29,7 +29,7 @@ from cogmaps.recordings.reading import (
 from cogmaps.recordings.settings import PositionSettings, RecordingSettings
 
 LAYER = "neurons"
-LAYER_MEANINGS = {LAYER: "The units that were recorded from the animal."}
+LAYER_MEANINGS = {LAYER: "The units that were recorded."}
 MIN_SAMPLES = 100
 REFRACTORY = 0.002  # seconds
 

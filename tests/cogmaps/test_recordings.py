@@ -182,7 +182,10 @@ def test_activity_on_its_own_clock_gives_the_full_report(mouse, capsys, signal):
     metrics = json.loads(Path("out/metrics.json").read_text())
     assert (metrics["dropped/empty_units"], metrics["neurons/n_modules"]) == (1, 1)
     assert metrics["neurons/decoding_error"] < metrics["shuffled/neurons/decoding_error"]
+    meanings = json.loads(Path("out/definitions.json").read_text())
+    assert all(meanings[name]["definition"] for name in metrics)
     printed = capsys.readouterr().out
+    assert "units of each type: grid 1, place 1\n" in printed
     assert f"looks like {SIGNALS[signal]}" in printed
     assert "remapping measured nothing: it needs a second recording" in printed
 
