@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -12,6 +13,7 @@ from typing import Any
 from cogmaps.errors import UserError
 
 WORLD_FILES = ("path", "vectors")  # the settings of a world that name a file
+_CONFIG_DIRS: set[Path] = set()  # that this process has used
 
 
 def use_config_dir(given: str | os.PathLike[str] | None) -> Path | None:
@@ -20,6 +22,16 @@ def use_config_dir(given: str | os.PathLike[str] | None) -> Path | None:
         return None
     if not (folder := Path(given).expanduser()).is_dir():
         raise UserError(f"--config-dir {folder} is not a folder. Check the path")
+    # Python imports a name once, so a second folder would silently get the first one's code.
+    modules = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    for other in _CONFIG_DIRS - {folder.resolve()}:
+        earlier = {module.name for module in pkgutil.iter_modules([str(other)])}
+        if str(other) in sys.path and (both := modules & earlier):
+            raise UserError(
+                f"{folder} and {other} both hold a module called {min(both)}. Rename one, or "
+                "start Python again"
+            )
+    _CONFIG_DIRS.add(folder.resolve())
     if str(folder.resolve()) not in sys.path:
         sys.path.append(str(folder.resolve()))
     return folder

@@ -46,7 +46,7 @@ def repeats(path: Floats) -> bool:
 
 
 def shifted(values: np.ndarray, shift: Shift) -> np.ndarray:
-    return np.roll(values, shift) if isinstance(shift, int) else values[shift]
+    return np.roll(values, shift) if np.ndim(shift) == 0 else values[shift]
 
 
 def p_values(observed: ArrayLike, null: ArrayLike) -> Floats:

@@ -13,7 +13,7 @@ from cogmaps.config.settings import LoggerSettings, validate
 from cogmaps.errors import UserError, plain_errors
 from cogmaps.files import digest, use_config_dir, world_files
 from cogmaps.recordings.settings import RecordingConfig
-from cogmaps.store.run_folder import RunFolder, new_folder
+from cogmaps.store.run_folder import RunFolder, check_is_no_runs, new_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,10 +107,7 @@ def recording_config(overrides: Sequence[Override], config_dir: Path | None) -> 
 def _recording(overrides: list[Override], out: str | None, config_dir: Path | None) -> "Evaluation":
     config = recording_config(overrides, config_dir)
     folder = Path(out).expanduser() if out else new_folder("recording")
-    if any(RunFolder(path).record_file.exists() for path in (folder, folder.resolve().parent)) and (
-        folder.exists() and not (folder / "recording.yaml").exists()
-    ):
-        raise UserError(f"{folder} belongs to a run. Choose another out")
+    check_is_no_runs(folder)
 
     from cogmaps.recordings.job import evaluate_recording
 

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from analysis.behaviour.tracking import LONGEST_GAP
 from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError, suggest
 from cogmaps.recordings.given import as_floats
@@ -65,6 +66,12 @@ def sample_times(n_rows: int, time: ArrayLike | None, dt: float | None, usual: f
         raise UserError(f"time has the shape {seconds.shape}, but the path has {n_rows:,} rows")
     if not (np.isfinite(seconds).all() and (np.diff(seconds) > 0).all()):
         raise UserError("time must rise from each row to the next, with no NaN")
+    intervals = np.diff(seconds)
+    if intervals.max() > max(LONGEST_GAP, 2.5 * np.median(intervals)):
+        raise UserError(
+            f"the path has a gap of {intervals.max():.3g} s after row {intervals.argmax()}, over "
+            "which the moves are unknown. Record the parts on either side one by one"
+        )
     return np.asarray(seconds - seconds[0])
 
 

@@ -191,8 +191,11 @@ class Run:
                 recorded = recorder.on_path(world, path, time, dt, cue_every)
         else:
             _refuse("on a graph", time=time, dt=dt, cue_every=cue_every)
-            if (graph := world.largest if graph is None else graph) not in world.graphs:
+            known = self.world.graphs if isinstance(self.world, GraphWorld) else []
+            if graph is not None and graph not in known:
                 raise UserError("graph must be one of run.world.graphs")
+            # A world may be tested on other graphs than it trains on, as with an unbiased walk.
+            graph = world.largest if graph is None else world.graphs[known.index(graph)]
             if is_fresh:
                 walk = world.walks_on(graph, 1, length or SESSION.length_on(graph), recorder.rng)
             else:

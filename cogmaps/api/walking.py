@@ -25,6 +25,7 @@ from cogmaps.evaluation.arena_protocols import (
 from cogmaps.evaluation.protocols import graph_session, passes, run_walks
 from cogmaps.modeling import ArenaModel, Silence, WalkModel
 from cogmaps.runtime import CPU, Stream, cpu_threads, generator, torch_stream
+from envs.arenas.floor import tile_symbols
 from envs.arenas.foraging import Foraging
 from envs.arenas.paths import Paths
 from envs.arenas.replay import headings_along
@@ -137,7 +138,7 @@ class Recorder:
         dt: float | None,
         cue_every: int | None,
     ) -> Recorded:
-        xy = arena_path(world.arena, path)
+        arena, xy = world.arena, arena_path(world.arena, path)
         seconds = sample_times(len(xy), time, dt, world.source.dt)
         steps, nearest = at_model_pace(world, xy, seconds)
         n_moves = len(steps) - 1
@@ -148,21 +149,27 @@ class Recorder:
         whole = Paths(steps, headings_along(steps))
 
         def batch(rows: np.ndarray) -> ArenaBatch:
-            return world.batch(Paths(whole.positions[rows], whole.headings[rows]), self.rng)
+            own = whole.positions[rows]
+            own = own + (arena.wrap(own[:, :1]) - own[:, :1])  # a cue lies inside a periodic box
+            trials = world.batch(Paths(own, whole.headings[rows]), self.rng)
+            if isinstance(trials.inputs, FloorInputs):
+                reach = float(np.hypot(*np.maximum(-arena.low, arena.high)))
+                floor = world.tile_size, world.spec.n_symbols, self.rng, reach
+                seen = torch.from_numpy(tile_symbols(arena.wrap(own[:, 1:]), *floor))
+                trials.inputs = trials.inputs._replace(observations=seen)
+            return trials
 
         # A model has activity only after a move. That of the first row comes from a pass of its
         # own, of one step on the spot, which therefore changes nothing later.
-        still = batch(np.r_[0, np.arange(len(steps))][None])
+        still = batch(np.zeros((1, 2), dtype=int))
         trials = batch(np.minimum(firsts[:, None] + np.arange(1 + length), n_moves))
-        if isinstance(still.inputs, FloorInputs) and isinstance(trials.inputs, FloorInputs):
-            trials.inputs = trials.inputs._replace(observations=still.inputs.observations[:, 1:])
-        parts = self._steps(world, still.window(slice(1), slice(1))), self._steps(world, trials)
+        parts = self._steps(world, still), self._steps(world, trials)
         layers, behaviour = (
             {name: np.concatenate([first[name], later[name]])[nearest] for name in first}
             for first, later in zip(*parts, strict=True)
         )
         behaviour["positions"] = world.arena.wrap(xy)
-        return _in_arena(world, layers, behaviour, seconds[-1] / (len(xy) - 1))
+        return _in_arena(world, layers, behaviour, np.gradient(seconds))
 
     def _steps(
         self, world: ArenaWorld, trials: ArenaBatch
@@ -180,12 +187,17 @@ class Recorder:
         if isinstance(model, ArenaModel):
             with self._passing():
                 located = record_trials(model, world, trials, self.device, self.silence)
-            behaviour["predictions"] = located.behaviour["predictions"].reshape(-1, 2)
+            behaviour["predictions"] = world.arena.wrap(
+                located.behaviour["predictions"].reshape(-1, 2)
+            )
         return layers, behaviour
 
 
 def _in_arena(
-    world: ArenaWorld, layers: dict[str, Floats], behaviour: dict[str, np.ndarray], dwell: float
+    world: ArenaWorld,
+    layers: dict[str, Floats],
+    behaviour: dict[str, np.ndarray],
+    dwell: float | Floats,
 ) -> Recorded:
     along = behaviour["positions"], behaviour["heading"], behaviour["speed"]
     return Recorded(sessions_along(world, layers, *along, dwell), behaviour)

@@ -162,7 +162,7 @@ def sessions_along(
     positions: Floats,
     headings: Floats,
     speed: Floats,
-    seconds: float,
+    seconds: float | Floats,
 ) -> dict[str, Session]:
     """From (time, unit) activity, each row of which stands for as many `seconds`."""
     arena = world.arena

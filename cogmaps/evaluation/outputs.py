@@ -21,6 +21,7 @@ from cogmaps.reporting.claims import judge
 from cogmaps.reporting.pages import csv, figure_files, for_notebooks, png
 from cogmaps.reporting.report import Preface, render_report
 from cogmaps.store.ownership import EVALUATION, OutputFolder
+from cogmaps.store.run_folder import check_is_no_runs
 
 
 class Results:
@@ -48,6 +49,7 @@ class Results:
         expect: Mapping[str, Bound],
         figure_format: FigureFormat,
         also: Mapping[str, str] | None = None,  # further files, by name
+        inputs: Sequence[Path] = (),  # the files that they came from
     ) -> None:
         self.metrics = {name: _plain(value) for name, value in values.items()}
         self.verdicts = judge(expect, [self.metrics])
@@ -62,6 +64,7 @@ class Results:
         self.figures: dict[str, Figure] = {p.name: for_notebooks(p.figure) for p in panels}
         self.notes, self.meanings = preface.notes, preface.meanings
         self.path: Path | None = None
+        self._inputs = [file.resolve() for file in inputs]
         self._maps = {layer: stack for f in found for layer, stack in f.maps.items()}
         self._files = {name: x for f in found for name, x in f.files.items()} | dict(also or {})
         self._panels, self._preface, self._format = panels, preface, figure_format
@@ -73,7 +76,7 @@ class Results:
         """Write the report, with the tables, maps, metrics and figures beside it.
 
         Earlier results in the folder are replaced. A file that cogmaps did not write, or that
-        you have edited, is never overwritten.
+        you have edited, is never overwritten. A run's folder and its `eval/` are refused.
 
         Args:
             out: The folder, which is made if need be.
@@ -88,8 +91,15 @@ class Results:
             result.report("results/rat_1", figure_format="pdf")
             ```
         """
+        folder = Path(out).expanduser()
+        check_is_no_runs(folder)
+        OutputFolder(folder, EVALUATION).check(inputs=self._inputs)
+        return self.write(folder, figure_format)
+
+    def write(self, out: Path, figure_format: FigureFormat | None = None) -> Path:
+        # For a job that has checked its folder before the work. Users call `report`.
         kind = validate(FigureSettings, {"format": figure_format or self._format}, "figures").format
-        folder = OutputFolder(Path(out).expanduser(), EVALUATION)
+        folder = OutputFolder(out, EVALUATION)
         pictures = {name: png(figure) for name, figure in self.figures.items()}
         archive = io.BytesIO()
         np.savez_compressed(archive, **self._maps)  # type: ignore[arg-type]

@@ -86,7 +86,7 @@ def evaluate(run: Run, out: Path, tracker: Tracker) -> Evaluation:
     preface = _preface(run, skipped_probes(found), meanings)
     expect, kind = run.config.expect, run.config.figures.format
     evaluation = Evaluation(values, [*found.values()], panels, preface, expect, kind)
-    evaluation.report(out)
+    evaluation.write(out)
     tracker.log_evaluation(evaluation.metrics, evaluation.cells, evaluation.figures)
     return evaluation
 

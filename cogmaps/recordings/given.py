@@ -12,9 +12,12 @@ from analysis.spatial.rate_maps import Floats
 from cogmaps.errors import UserError
 from cogmaps.evaluation.protocols import Recording
 from cogmaps.recordings.reading import Activity, Maps, Positions, Spikes
+from cogmaps.recordings.reading.activity import BEHAVIOUR, INDEX, OF_POSITIONS
+from cogmaps.recordings.reading.angles import placeholders
 from cogmaps.recordings.reading.clocks import SECONDS
 from cogmaps.recordings.sessions import LAYER, Counts, Reader, load_recording
 from cogmaps.recordings.settings import FILES, RecordingSettings
+from envs.io.variables import is_called
 
 
 def as_floats(name: str, values: Any) -> Floats:
@@ -78,9 +81,18 @@ class Given:
             None if values is None else as_floats(name, values)
             for name, values in (("heading", self.heading), ("objects", self.objects))
         )
+        dropped: dict[str, int] = {}
+        if heading is not None:
+            is_lost = placeholders(heading.ravel()).reshape(heading.shape)
+            heading, dropped = (
+                np.where(is_lost, np.nan, heading),
+                {"placeholder_headings": int(is_lost.sum())},
+            )
         if heading is not None and (abs(heading) > 4 * np.pi).any():
             raise UserError("heading looks like degrees. Give it in radians, from 0 to 2 pi")
-        return Positions(np.atleast_1d(time), xy, heading, objects, bool(settings.time_unit))
+        return Positions(
+            np.atleast_1d(time), xy, heading, objects, bool(settings.time_unit), dropped=dropped
+        )
 
     def _activity(self, _: object, settings: RecordingSettings, n_positions: int) -> Activity:
         values, unit = as_floats("activity", self.activity), settings.activity_time_unit
@@ -94,12 +106,20 @@ class Given:
                 "it as (time, unit), with a row for each position or with activity_time"
             )
         columns = self.activity.columns if isinstance(self.activity, pd.DataFrame) else None
+        for column in map(str, () if columns is None else columns):
+            is_behaviour = any(is_called(column, name) for name in (*OF_POSITIONS, *BEHAVIOUR))
+            if is_behaviour or INDEX.fullmatch(column):
+                raise UserError(f"activity has the column {column!r}, which is no unit. Drop it")
         names = self._named(range(values.shape[1]) if columns is None else list(columns))
         return Activity(time, values, names, bool(unit), {})
 
     def _spikes(self, _: object, __: object, settings: RecordingSettings) -> Spikes:
         spikes = () if self.spikes is None else self.spikes
-        given = spikes if isinstance(spikes, Mapping) else dict(enumerate(spikes))
+        given = (
+            dict(spikes.items())
+            if isinstance(spikes, Mapping | pd.Series)
+            else dict(enumerate(spikes))
+        )
         trains = [as_floats("spikes", times) for times in given.values()]
         if any(sum(n > 1 for n in times.shape) > 1 or not times.ndim for times in trains):
             raise UserError("spikes must be a list that holds a vector of times for each unit")

@@ -31,13 +31,12 @@ R = TypeVar("R", bound=Results)
 
 def evaluate_recording(config: RecordingConfig, out: Path) -> Evaluation:
     probes, settings = session_probes(config), config.recording
-    inputs = named_files(settings.model_dump().values())
-    OutputFolder(out, EVALUATION).check(["recording.yaml", *files_of(probes)], inputs)
+    OutputFolder(out, EVALUATION).check(["recording.yaml", *files_of(probes)], _inputs(config))
     recording, counts = load_recording(settings)
     facts, notes = describe(settings, [layers[LAYER] for layers in recording.sessions], counts)
     title = Path(settings.positions or settings.maps or "").name
     evaluation = score(Evaluation, config, probes, recording, counts, title, facts, notes)
-    evaluation.report(out)
+    evaluation.write(out)
     return evaluation
 
 
@@ -73,4 +72,10 @@ def score(
     layers = {name: x for name, x in LAYER_MEANINGS.items() if name in recording.sessions[0]}
     preface = Preface(title, facts, provenance(), text, "recorded", notes, None, meanings, layers)
     also = {"recording.yaml": text}
-    return kind(values, [*found.values()], panels, preface, {}, config.figures.format, also)
+    return kind(
+        values, [*found.values()], panels, preface, {}, config.figures.format, also, _inputs(config)
+    )
+
+
+def _inputs(config: RecordingConfig) -> list[Path]:
+    return list(named_files(config.recording.model_dump().values()))

@@ -220,6 +220,14 @@ def find_runs(root: Path, above: frozenset[Path] = frozenset()) -> Iterator[RunF
             yield from find_runs(path, above | {root.resolve()})
 
 
+def check_is_no_runs(out: Path) -> None:
+    """Other results there would pass for the run's own."""
+    owner = RunFolder(out.resolve().parent)
+    is_eval = out.resolve() == owner.eval_dir and owner.record_file.exists()
+    if is_eval or RunFolder(out).record_file.exists():
+        raise UserError(f"{out} belongs to a run. Choose another out")
+
+
 def new_folder(name: str) -> Path:
     """Under runs/. The suffix keeps apart commands that start in the same second."""
     return Path("runs", f"{name}_{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")

@@ -18,13 +18,25 @@ class Floor(BaseModel):
 
 
 def tile_symbols(
-    positions: Floats, tile_size: float, n_symbols: int, rng: np.random.Generator
+    positions: Floats,
+    tile_size: float,
+    n_symbols: int,
+    rng: np.random.Generator,
+    reach: float | None = None,
 ) -> Ints:
     """The symbol under each of (walk, time, xy) positions. Each walk's tiles are turned and
-    shifted at random, so that no direction is special."""
+    shifted at random, so that no direction is special.
+
+    Given the `reach` of the floor from the origin, a tile's symbol does not depend on the path.
+    """
     turn, dx, dy = rng.random((3, len(positions), 1))
     xy = (positions[..., 0] + 1j * positions[..., 1]) / tile_size * np.exp(2j * np.pi * turn)
     tiles = np.floor(xy.real + dx) + 1j * np.floor(xy.imag + dy)
+    if reach is not None:
+        n = int(reach / tile_size) + 2
+        floors = rng.integers(n_symbols, size=(len(tiles), 2 * n, 2 * n))
+        column, row = (n + x.astype(int) for x in (tiles.real, tiles.imag))
+        return np.asarray(floors[np.arange(len(tiles))[:, None], column, row])
     symbols = np.empty(tiles.shape, dtype=np.int64)
     for walk, own in enumerate(tiles):
         crossed, which = np.unique(own, return_inverse=True)

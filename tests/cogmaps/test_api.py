@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 import cogmaps
 from analysis.plots.figures import new_figure
 from cogmaps.config.configuring import recipe
+from cogmaps.files import use_config_dir
 from cogmaps.reporting.pages import drawn
 
 QUICK = ("probe=[cells]", "probe.cells.n_shuffles=20")
@@ -168,12 +169,42 @@ def test_activity_and_maps_keep_their_names(rat):
         (lambda rat: {"spikes": None, "activity": np.ones((2, 3000))}, "as (time, unit)"),
         (lambda rat: {"names": ["a", "a"]}, "a name of its own"),
         (lambda rat: {"heading": np.full(3000, 270)}, "looks like degrees"),
+        (lambda rat: {"spikes": None, "activity": pd.DataFrame({"time": rat["time"]})}, "no unit"),
         (lambda rat: {"bin_size": -1}, "bad setting bin_size"),
     ],
 )
 def test_arrays_that_do_not_fit_are_refused(rat, change, words):
     with pytest.raises(cogmaps.UserError, match=re.escape(words)):
         cogmaps.analyse(**rat | change(rat))
+
+
+def test_a_series_keeps_its_names_and_a_lost_heading_is_left_out(rat):
+    heading = np.where(np.arange(3000) % 10, rat["time"] % 6.28, -1)
+    given = rat | {"spikes": pd.Series(rat["spikes"], [7, 12]), "heading": heading}
+    result = cogmaps.analyse(*QUICK, **given)
+    assert result.cells["unit"].tolist() == [7, 12]
+    assert result.metrics["dropped/placeholder_headings"] == 300
+
+
+def test_a_report_replaces_neither_a_runs_results_nor_its_own_input(run):
+    np.savez("maps.npz", a=np.random.default_rng(0).random((2, 9, 9)))
+    settings = ["recording.bin_size=1", "probe=[cells]"]
+    cogmaps.evaluate("recording.maps=maps.npz", *settings, "out=a")
+    result, before = cogmaps.evaluate("recording.maps=a/maps.npz", *settings), run.metrics
+    for out, words in [(run, "to a run"), (run.path / "eval", "to a run"), ("a", "the input")]:
+        with pytest.raises(cogmaps.UserError, match=words):
+            result.report(out)
+    assert run.metrics == before
+
+
+def test_two_config_folders_cannot_share_a_modules_name(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for folder in map(Path, "ab"):
+        folder.mkdir()
+        (folder / "twice.py").touch()
+    use_config_dir("a")
+    with pytest.raises(cogmaps.UserError, match="a module called twice"):
+        cogmaps.train(config_dir="b")
 
 
 def test_a_layer_is_analysed_under_its_own_name(run):

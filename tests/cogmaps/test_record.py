@@ -49,6 +49,22 @@ def same(a, b):
     np.testing.assert_allclose(a, b, atol=2e-5)
 
 
+def test_every_cue_lies_inside_a_periodic_box():
+    run = cogmaps.train("model=rnn_distance", "world=box_periodic", "model.n_units=8", *BRIEF)
+    xy = np.column_stack([1 + run.world.source.mean_step * np.arange(19), np.zeros(19)])
+    wrapped = run.world.arena.wrap(xy)
+    assert wrapped[9, 0] < 0
+    same(run.record(wrapped, cue_every=9)["g"].activity[10:], by_hand(run, wrapped[9:]))
+
+
+def test_rows_have_their_own_dwell_and_a_gap_is_refused(in_arena):
+    time = in_arena.world.source.dt * np.array([0, 1, 2, 4, 6])
+    session = in_arena.record(circle(in_arena, 5), time=time)["g"]
+    np.testing.assert_allclose(session.dwell / time[1], [1, 1, 1.5, 2, 2])
+    with pytest.raises(cogmaps.UserError, match="gap of 30 s after row 3"):
+        in_arena.record(circle(in_arena, 5), time=[*time[:4], time[3] + 30])
+
+
 def test_each_row_is_the_activity_at_that_position(in_arena):
     xy = circle(in_arena, 300)  # more than one pass
     with pytest.warns(UserWarning, match="add cue_every=9"):
@@ -98,6 +114,7 @@ def test_a_model_that_sees_the_floor_walks_on_one_floor():
     assert seen.tolist() == seen[::-1].tolist()
     assert len(set(seen)) > 1
     same(session.activity[1:], by_hand(run, xy, observations=seen[1:]))
+    assert run.record(out[:5])["g"].behaviour["observations"].tolist() == seen[:5].tolist()
     with pytest.raises(cogmaps.UserError, match="sees the floor"):
         run.record(xy, cue_every=5)
 

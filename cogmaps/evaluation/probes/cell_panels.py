@@ -42,7 +42,7 @@ def cell_panels(own: Findings, untrained: Findings | None) -> Iterator[Panel]:
             f"Cell types in {layer}",
             f"The share of {len(units)} units that pass each test. A unit may pass several. "
             + (
-                f"Each p-value comes from {n_shuffles} circular shifts, and is not corrected "
+                f"Each p-value comes from {n_shuffles} shuffles, and is not corrected "
                 "for the number of units."
                 if n_shuffles
                 else "Maps alone cannot be shuffled or split, so these tests use only shape."

@@ -39,7 +39,7 @@ class Cells(SessionProbe):
             "n_shuffles",
             "shuffles",
             "The circular shifts of activity against the path from which each unit's p-values "
-            "come.",
+            "come. On a path that repeats itself, pieces of the session are reordered instead.",
         ),
         Metric(
             "{layer}/grid_fraction",
