@@ -246,6 +246,7 @@ def test_a_bump_forms_tracks_and_is_reset_only_when_wired():
     assert found["reset_error"] < 5 < 50 < found["no_cue/reset_error"]
 
 
+@pytest.mark.slow
 def test_oscillators_precess_and_the_attractor_holds_their_maps():
     few = ["probe=theta", "probe.theta.n_walks=100", "data.chunk_length=400", "model.side=5"]
     found = run("experiment=oscillatory_interference", *few, "model.noise=1")
@@ -253,6 +254,7 @@ def test_oscillators_precess_and_the_attractor_holds_their_maps():
     assert found["attractor/map_kept"] > found["noisy/map_kept"] + 0.2
 
 
+@pytest.mark.slow
 def test_fields_follow_the_walls_that_are_sensed():
     found = run("experiment=boundary_vector_cells", "probe=deformation", "model.n_units=40")
     assert found["p/stretch_along"] > 1.15 > found["p/stretch_across"]
@@ -267,6 +269,7 @@ def test_competition_loses_direction_in_the_open_and_keeps_it_on_a_track():
     assert found["open_trained/p/track_directionality"] < 0.5
 
 
+@pytest.mark.slow
 def test_a_second_context_is_recorded_for_remapping():
     few = ["probe=remapping_brief", "probe.remapping.visits_per_node=5", "trainer.max_steps=2"]
     few += ["model.module_size=12", "model.spacings=[0.5,0.8,1.3]", "model.n_units=30"]

@@ -183,6 +183,7 @@ def run(*settings):
     return json.loads(Path("run/eval/metrics.json").read_text())
 
 
+@pytest.mark.slow
 def test_capacity_is_found_where_it_is_reached_and_a_run_reopens():
     found = run("experiment=associative_memory", "world.size=200", "world.n_patterns=100")
     assert 0.1 < found["hopfield/capacity"] < 0.2

@@ -153,6 +153,7 @@ def test_place_gives_way_to_response_and_each_lesion_leaves_the_other():
 
 
 @pytest.mark.parametrize("model", ["foster", "brown_sharp", "blum_abbott"])
+@pytest.mark.slow
 def test_resumed_agents_equal_unbroken_ones(model):
     few = [f"model={model}", "world=water_maze_daily", "data.batch_size=2", "world.time_limit=4"]
     few += ["world.platform_radius=0.4", "evaluate=false"]

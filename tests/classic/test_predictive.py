@@ -193,11 +193,13 @@ SHORT = ["data.batch_size=20", "data.chunk_length=1000"]
     ],
     ids=lambda x: x[0] if isinstance(x, list) else "",
 )
+@pytest.mark.slow
 def test_a_small_run_shows_its_finding(settings, higher, lower):
     found = metrics(*settings, *SHORT, *["model.discount=0.7"] * ("open_field" in settings[0]))
     assert found[higher] > found[lower] + 0.4
 
 
+@pytest.mark.slow
 def test_an_sr_plans_over_the_states_of_a_stored_cscg_or_tem(cscg_run, finished_run):
     few = ["probe=learned_states", "probe.learned_states.length=500"]
     for name, run in (("cscg", cscg_run), ("tem", finished_run)):

@@ -179,6 +179,7 @@ def test_hexagons_grow_only_with_non_negativity(patterns_run):
     assert found["g/grid_fraction"] >= 0.75 > 0.25 >= found["unconstrained/grid_fraction"]
 
 
+@pytest.mark.slow
 def test_a_model_is_evaluated_in_another_arena_with_its_own_place_cells(arena_run, refused):
     run = shutil.copytree(arena_run, "run")
     larger = ["probe=integration", "world.outline=circle", "world.size=[5,5]", "out=larger"]
@@ -202,6 +203,7 @@ def test_training_never_sees_the_end_of_a_track_and_resumes_exactly(train_in_are
     assert len(parts[0]) == pytest.approx(3 * len(parts[1]), abs=3)
 
 
+@pytest.mark.slow
 def test_a_track_as_a_spreadsheet_saves_it_gives_the_clean_file_s_result(arena_run, refused):
     shipped.write_files()
     table = pd.read_csv("track.csv").rename(columns={"time": "Time (ms)", "x": "X", "y": "Y"})
@@ -216,6 +218,7 @@ def test_a_track_as_a_spreadsheet_saves_it_gives_the_clean_file_s_result(arena_r
     assert "world.file.time=NAME" in refused(*command, "world.file.time=t")
 
 
+@pytest.mark.slow
 def test_the_emergence_sweep_ends_in_grid_fraction_against_error(monkeypatch):
     figures = []
     monkeypatch.setattr("cogmaps.sweeps.summary.png", lambda x: figures.append(x) or b"")

@@ -26,6 +26,7 @@ def test_the_median_is_judged_and_undefined_never_holds(values, bound, holds):
     assert verdict.holds == holds
 
 
+@pytest.mark.slow
 def test_reproduce_prints_every_seed_records_a_miss_and_exits_non_zero(tiny, monkeypatch, capsys):
     real = subprocess.run
 
@@ -43,6 +44,7 @@ def test_reproduce_prints_every_seed_records_a_miss_and_exits_non_zero(tiny, mon
     assert f"| {shown} | MISS |" in Path("docs/results.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_benchmark_s_table_has_a_row_for_each_model_and_agent():
     sizes = [f"probe.new_world.{x}" for x in ("steps=[5,9]", "n_worlds=2", "n_updates=2")]
     settings = ["model=lstm,pred_ae", "world=laps", "probe=new_world", "trainer.max_steps=1"]

@@ -128,6 +128,7 @@ def test_a_folder_that_is_nothing_to_compare_is_named(refused, finished_run, tra
     assert "not evaluated" in refused("compare", train("bare"))
 
 
+@pytest.mark.slow
 def test_each_checkpoint_scores_as_a_run_that_ended_there(train, finished_run, refused):
     train("run", "trainer.max_steps=14", "trainer.keep_every=5")
     assert main(["evaluate", "run=run", "checkpoint=all"]) == 0

@@ -68,6 +68,7 @@ def test_accuracy_is_a_forced_choice_beside_the_optimum_and_chance_outcomes_have
     assert "intact/all/p/trials_to_criterion" not in found
 
 
+@pytest.mark.slow
 def test_a_user_s_protocol_resumes_exactly_and_its_names_stay_text(refused):
     Path("mine.yaml").write_text(MINE)
     assert main(["train", *SETTINGS, "run_dir=whole"]) == 0
@@ -86,6 +87,7 @@ def test_a_user_s_protocol_resumes_exactly_and_its_names_stay_text(refused):
     assert "only there" in refused("evaluate", "run=whole", "world=swap")
 
 
+@pytest.mark.slow
 def test_latent_inhibition_needs_the_hippocampal_region():
     fewer = ["data.batch_size=30", "model.conditions=[intact,lesion]", "run_dir=run"]
     assert main(["train", "experiment=latent_inhibition", *fewer]) == 0

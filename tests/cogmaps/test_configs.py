@@ -62,6 +62,7 @@ def one_step(settings, run_dir, accelerator, n_steps=1):
 
 
 @pytest.mark.parametrize("settings", EVERY_CONFIG + RESIZED, ids=" ".join)
+@pytest.mark.slow
 def test_every_config_takes_a_step(settings):
     # Two, because a layer that starts at zero hides the one before it from the first gradient.
     off_centre = ["world.motion.start=[0.1,0.1]"] * ("rnn_coordinates_paper" in settings[0])

@@ -60,6 +60,7 @@ class OnlyMeta(TorchDispatchMode):
 
 
 @pytest.mark.parametrize("name", STEPPING_MODELS)
+@pytest.mark.slow
 def test_every_model_steps_on_another_device_and_never_waits_for_it(name):
     world, model, schedule = built(name)
     losses, carry = steps(model.to("meta"), world, schedule, "meta", guard=OnlyMeta())
@@ -77,6 +78,7 @@ def test_that_check_finds_a_stray_tensor_and_a_read(fault):
 
 
 @pytest.mark.parametrize("name", ["tem_t", "tem_t_landmarks", "tem_t_arena", "tem_delta", "tem"])
+@pytest.mark.slow
 def test_the_code_that_a_gpu_takes_gives_the_cpu_s_numbers(name, monkeypatch):
     def results():
         world, model, schedule = built(name)
@@ -107,6 +109,7 @@ def losses(run):
 
 
 @pytest.mark.parametrize("name", GRADIENT_MODELS)
+@pytest.mark.slow
 def test_mixed_precision_stays_near_full_precision(train, name):
     settings, without = small(name), ("model.", "world.", "probe")
     runs = [
@@ -117,6 +120,7 @@ def test_mixed_precision_stays_near_full_precision(train, name):
 
 
 @pytest.mark.parametrize("name", ["tem_t", "tem", "rnn_distance"])
+@pytest.mark.slow
 def test_a_chunk_is_traced_as_one_graph_a_few_times_and_gives_the_same_losses(
     train, name, monkeypatch
 ):
@@ -138,6 +142,7 @@ def test_a_chunk_is_traced_as_one_graph_a_few_times_and_gives_the_same_losses(
     assert losses("compiled") == pytest.approx(losses("eager"), rel=1e-4)
 
 
+@pytest.mark.slow
 def test_two_processes_take_different_walks_average_gradients_and_resume_exactly(train):
     whole = train("whole", "trainer=ddp", "trainer.max_steps=14")
     resume(train("half", "trainer=ddp", "trainer.max_steps=6"), "trainer.max_steps=14")
@@ -146,6 +151,7 @@ def test_two_processes_take_different_walks_average_gradients_and_resume_exactly
     assert not torch.equal(saved["carry"]["symbols"], saved["other_carries"][0]["symbols"])
 
 
+@pytest.mark.slow
 def test_ddp_s_first_step_is_the_mean_of_each_rank_s_own(train, tiny):
     one = ["trainer.max_steps=1", "optimizer.gradient_clip=null"]
     adam = checkpoint(train("run", "trainer=ddp", *one))["optimizer_states"][0]["state"]
@@ -163,6 +169,7 @@ def test_ddp_s_first_step_is_the_mean_of_each_rank_s_own(train, tiny):
     torch.testing.assert_close([10 * s["exp_avg"] for s in adam.values()], list(gradients))
 
 
+@pytest.mark.slow
 def test_a_signal_stops_every_rank_with_its_state_saved(tiny, own_code, monkeypatch, refused):
     settings = tiny("model=noisy", "trainer=ddp", "evaluate=false", without=("model.",))
     monkeypatch.setenv("OWN_SIGNAL", str(int(signal.SIGTERM)))

@@ -105,6 +105,7 @@ def test_a_unit_that_follows_a_symbol_is_no_place_cell():
     np.testing.assert_array_equal(units["place_selectivity"], [1, 0, np.nan])
 
 
+@pytest.mark.slow
 def test_a_model_is_recorded_in_two_worlds_and_its_population_decoded(train):
     probes = ["probe=[remapping,cells,population]", "probe.remapping.min_length=600"]
     probes += ["probe.population.min_length=300", "probe.cells.n_shuffles=20"]
@@ -193,6 +194,7 @@ def test_users_names_stay_text_and_undefined_metrics_are_null(train):
     assert metrics["g/grid_fraction"] is None
 
 
+@pytest.mark.slow
 def test_another_world_gets_its_own_folder_and_actions_match_by_name(train, refused):
     train("run", "world=square", "world.sides=[2]", "probe.cells.max_length=50", evaluate=True)
     before = Path("run/eval/metrics.json").read_text()

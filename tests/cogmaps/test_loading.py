@@ -26,6 +26,7 @@ def edit(run, section, **changes):
     (run / "config.yaml").write_text(yaml.safe_dump(config))
 
 
+@pytest.mark.slow
 def test_a_moved_run_gives_the_same_outputs_in_a_new_process(train, root):
     Path("maze (1), é.txt").write_text("a..\n.#.\n...")
     train("run", "world=file", "world.path=maze (1), é.txt", evaluate=True, without=("world.",))
@@ -130,6 +131,7 @@ def test_own_code_loads_only_once_it_is_named(train, own_code, refused):
     assert type(cogmaps.load("run", trust=["own_models"])[0]).__name__ == "Noisy"
 
 
+@pytest.mark.slow
 def test_a_run_stored_in_format_1_opens_whole(root):
     stored = root / "tests" / "fixtures" / "run_format_1"
     shutil.copytree(stored, "run", ignore=shutil.ignore_patterns("eval"))

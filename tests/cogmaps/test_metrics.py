@@ -82,6 +82,7 @@ def test_a_sweep_names_declared_metrics(name):
 @pytest.mark.parametrize(
     "fixture", ["finished_run", "arena_run", "patterns_run", "cscg_run", *TASKS]
 )
+@pytest.mark.slow
 def test_a_run_defines_all_that_it_gives_and_one_stored_without_that_reads_alike(fixture, request):
     shared = request.getfixturevalue
     folder = shared("task_runs")(fixture) if fixture in TASKS else shared(fixture)

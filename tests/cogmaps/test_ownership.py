@@ -171,6 +171,7 @@ def test_an_edited_result_is_the_users(run, refused, command):
     assert Path("run/eval/cells.csv").read_text() == "annotated"
 
 
+@pytest.mark.slow
 def test_a_reused_folder_keeps_no_other_evaluation_but_keeps_a_comparison(run, recording):
     assert main([*recording, "out=out"]) == 0
     assert main(["compare", "out", "--out", "out"]) == 0
@@ -204,6 +205,7 @@ def test_a_run_of_the_first_release_is_evaluated_again_and_extended(root):
     assert Path("run/eval_step10/earlier_evaluation/metrics.json").read_text() == then
 
 
+@pytest.mark.slow
 def test_an_evaluation_made_during_training_is_filed_under_its_update(train, monkeypatch):
     train("run", "trainer.max_steps=4")
     fit = jobs.fit

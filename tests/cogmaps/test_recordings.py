@@ -116,6 +116,7 @@ def test_head_direction_comes_from_an_angle_or_two_leds(tables):
 
 
 @pytest.mark.parametrize("linear", [False, True])
+@pytest.mark.slow
 def test_two_recordings_give_a_report_with_remapping_and_names_as_text(forage, fire, linear):
     time, xy, _ = forage(1000)
     names = ["=1+1", "<script>$x^{$", *(f"巣{i}" for i in range(10))]
@@ -165,6 +166,7 @@ def mouse():
 
 
 @pytest.mark.parametrize("signal", ["spikes", "calcium", "rates"])
+@pytest.mark.slow
 def test_activity_on_its_own_clock_gives_the_full_report(mouse, capsys, signal):
     path, values, rng = mouse
     if signal != "rates":
@@ -190,6 +192,7 @@ def test_activity_on_its_own_clock_gives_the_full_report(mouse, capsys, signal):
     assert "remapping measured nothing: it needs a second recording" in printed
 
 
+@pytest.mark.slow
 def test_two_sets_of_maps_give_remapping_and_nothing_that_needs_time():
     rng, (y, x) = np.random.default_rng(0), np.mgrid[:30, :40]
     centres = rng.uniform(4, 26, (2, 2, 15, 1, 1))
@@ -265,6 +268,7 @@ def real():
     return cells
 
 
+@pytest.mark.slow
 def test_a_real_session_has_its_grid_cells(real):
     names = {"time": "post", "x": "posx", "y": "posy", "spike_time": "cellTS"}
     stem = "sargolini2006_session/10073-17010302"
@@ -277,6 +281,7 @@ def test_a_real_session_has_its_grid_cells(real):
     assert "grid" not in cells.loc["T3C4", "type"]
 
 
+@pytest.mark.slow
 def test_a_real_track_has_directional_place_cells(real):
     cells = real("nelpy_linear_track/pos.csv", spikes="nelpy_linear_track/spikes.csv")
     places = cells[cells["type"].str.contains("place")]
@@ -293,6 +298,7 @@ def test_a_real_track_has_directional_place_cells(real):
         ("11084-10030502_t4c1", None, 0.61),
     ],
 )
+@pytest.mark.slow
 def test_real_cells_with_head_direction(real, name, spacing, length):
     cell = real(
         f"sargolini2006_two_led/{name}.mat", time="t", x="x1", y="y1", spike_time="ts"

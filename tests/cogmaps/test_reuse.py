@@ -102,6 +102,7 @@ def test_a_sweep_runs_again_after_an_edit_to_the_core(edit, sweep):
     assert sweep("evaluate=false")["cogmaps.code"].nunique() == 2
 
 
+@pytest.mark.slow
 def test_what_other_code_did_to_a_run_is_not_pooled_or_reused(edit, sweep):
     sweep("seed=0,1")
     source = Path("source/analysis/grids.py").read_text()

@@ -112,6 +112,7 @@ def test_a_run_keeps_its_vectors_and_takes_others(train, refused):
         assert chance == pytest.approx(1 / n_symbols)
 
 
+@pytest.mark.slow
 def test_tem_t_runs_in_open_space_on_one_unbroken_walk_and_along_the_real_rat_s_path(refused):
     np.save("v.npy", np.random.default_rng(0).normal(size=(20, 4)))
     sizes = ["model.n_modules=1", "model.module_size=4", "model.p_units=2", "trainer.max_steps=2"]

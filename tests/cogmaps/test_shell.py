@@ -27,6 +27,7 @@ def test_a_path_in_hydra_s_own_quotes_is_interpolated():
 
 
 @pytest.mark.parametrize("launcher", [None, "basic", "joblib", "submitit_local"])
+@pytest.mark.slow
 def test_every_path_of_a_command_may_look_like_an_interpolation(tiny, monkeypatch, launcher):
     Path("${here}/${configs}/logger").mkdir(parents=True)
     Path("${here}/${configs}/logger/mine.yaml").write_text("wandb: null")
@@ -57,6 +58,7 @@ def unread(*arguments):
     return done.returncode, done.stderr
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_no_error_and_costs_no_work(tiny):
     assert unread("list") == (0, "")
     assert unread("train", "-m", *tiny("evaluate=false", "hydra.sweep.dir=sweep"))[0] == 0

@@ -33,6 +33,7 @@ def saved_at(folder):
     return {file: file.stat().st_mtime_ns for file in Path(folder).glob("*/checkpoints/last.ckpt")}
 
 
+@pytest.mark.slow
 def test_a_two_by_two_sweep_with_one_failing_run_leaves_three_results(sweep, own_code, capsys):
     grid = ["model=noisy", "model.nan_at=-1,7", "trainer.max_steps=4,10", *own_code]
     table = sweep(*grid, folder="my sweep=é", exit_code=1, without=("model.", "trainer.max"))
@@ -48,6 +49,7 @@ def test_a_two_by_two_sweep_with_one_failing_run_leaves_three_results(sweep, own
     assert "run 3 failed: training diverged" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_second_launch_skips_resumes_and_never_takes_one_run_for_another(sweep, train):
     first = sweep("model.beta=nan,3,9", "evaluate=false", exit_code=1)
     assert first["status"].tolist() == ["failed", "finished", "finished"]
@@ -75,6 +77,7 @@ def test_a_second_launch_skips_resumes_and_never_takes_one_run_for_another(sweep
     assert third["revisit_accuracy"].notna().sum() == 3
 
 
+@pytest.mark.slow
 def test_the_same_command_finds_its_folder_and_an_edited_maze_is_a_new_run(tiny):
     settings = tiny("world=file", "world.path=maze.txt", "seed=0,1", without=("world.",))
     for maze, n_runs in (("..\n..", 2), ("..\n..", 2), ("...\n...", 4)):
@@ -85,6 +88,7 @@ def test_the_same_command_finds_its_folder_and_an_edited_maze_is_a_new_run(tiny)
     assert pd.read_csv(summary)["world.path"].nunique() == 2
 
 
+@pytest.mark.slow
 def test_edited_code_makes_new_runs_that_are_never_pooled_with_the_old(sweep, root):
     shutil.copytree(root / "tests/fixtures/own_code/model", "mine/model")
     Path("mine/edited.py").write_text("from edited_part import Noisy\n")
@@ -99,6 +103,7 @@ def test_edited_code_makes_new_runs_that_are_never_pooled_with_the_old(sweep, ro
     assert sorted(pd.read_csv("out/comparison.csv")["n_seeds"]) == [1, 2]
 
 
+@pytest.mark.slow
 def test_an_evaluation_from_before_the_end_is_not_the_result(sweep):
     final = sweep("seed=0")
     file = Path("sweep/0/eval/metrics.json")
@@ -110,6 +115,7 @@ def test_an_evaluation_from_before_the_end_is_not_the_result(sweep):
     assert table.drop(columns="error").equals(final.drop(columns="error"))
 
 
+@pytest.mark.slow
 def test_when_a_worker_is_killed_the_other_runs_go_on(sweep, own_code, monkeypatch):
     monkeypatch.setenv("OWN_SIGNAL", str(int(signal.SIGKILL)))
     settings = [
@@ -124,6 +130,7 @@ def test_when_a_worker_is_killed_the_other_runs_go_on(sweep, own_code, monkeypat
     assert "was killed" in table.query("status == 'failed'")["error"].iloc[0]
 
 
+@pytest.mark.slow
 def test_parallel_runs_equal_those_in_turn_and_each_has_its_own_wandb_run(sweep, monkeypatch):
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(Path("home").resolve()))
@@ -152,6 +159,7 @@ def test_cores_are_shared_out(monkeypatch, settings, n_jobs, max_threads):
     assert n_jobs is None or f"hydra.launcher.n_jobs={n_jobs}" in arguments
 
 
+@pytest.mark.slow
 def test_submitit_requeues_a_preempted_run_and_it_resumes(sweep, own_code, monkeypatch):
     common = ["model=noisy", "evaluate=false", *own_code]
     sweep(*common, folder="whole", without=("model.",))
@@ -177,6 +185,7 @@ def test_slurm_gets_a_script_that_asks_for_the_warning_signal(tiny, refused, mon
 
 
 @pytest.mark.parametrize(("way", "best"), [("maximize", max), ("minimize", min)])
+@pytest.mark.slow
 def test_a_search_goes_its_way_past_failures_and_is_not_run_twice(sweep, way, best):
     search = ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=5", f"{way}=zero_shot_accuracy"]
     search += ["model.beta=interval(-10,9)", "model.match_threshold=choice(0.5,0.9)"]
@@ -199,6 +208,7 @@ def test_a_misspelt_objective_trains_nothing(sweep):
 
 # The other sweeps are run beside their probes.
 @pytest.mark.parametrize("name", [n for n in catalogue.options("sweep") if n.startswith("tem")])
+@pytest.mark.slow
 def test_every_shipped_sweep_of_tem_runs(name, tiny):
     fewer = ["hydra.sweeper.n_trials=2"] if "search" in name else ["seed=0", "evaluate=false"]
     assert main(["train", "-m", f"sweep={name}", *tiny(*fewer)]) == 0
@@ -222,6 +232,7 @@ def test_a_missing_extra_names_its_install_command(choice, package):
     assert f"pip install '{package}" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_wandb_sweep_file_gives_a_command_that_logs_its_metric(root, tiny, monkeypatch):
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(Path("home").resolve()))

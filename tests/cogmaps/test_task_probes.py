@@ -182,6 +182,7 @@ def test_a_network_is_evaluated_on_a_larger_problem_but_not_on_another_task(task
     assert "needs a Sequence, and Loop is none" in refused("evaluate", f"run={run}", "probe=ranks")
 
 
+@pytest.mark.slow
 def test_the_capacity_sweep_ends_in_a_line_for_each_model_against_size(monkeypatch):
     figures = []
     monkeypatch.setattr("cogmaps.sweeps.summary.png", lambda x: figures.append(x) or b"")

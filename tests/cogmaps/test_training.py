@@ -74,6 +74,7 @@ def test_resuming_a_finished_run_changes_nothing(finished_run, refused):
     assert "fixed by the stored run" in refused("train", "resume=copy", "seed=3")
 
 
+@pytest.mark.slow
 def test_seeds_decide_everything_and_global_generators_are_untouched(train, finished_run):
     def global_states():
         return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()  # noqa: NPY002
@@ -171,6 +172,7 @@ def test_two_processes_cannot_train_in_one_folder(train, refused):
         assert "another process" in refused("train", "resume=run")
 
 
+@pytest.mark.slow
 def test_training_needs_no_network(train, monkeypatch):
     attempts = []
     monkeypatch.setattr(socket.socket, "connect", lambda *args: attempts.append(args))
@@ -190,6 +192,7 @@ def test_a_model_with_its_own_update_learns_one_world_and_resumes(train, own_cod
     assert_same_run("whole", "half")
 
 
+@pytest.mark.slow
 def test_tem_t_learns_a_small_world(train):
     settings = ["world=ring", "world.lengths=[6]", "model.module_size=48", "data.batch_size=16"]
     settings += ["data.chunk_length=24", "data.walk_chunks=[1,1]", "data.growth_steps=300"]
@@ -206,6 +209,7 @@ def test_further_training_sets_the_old_evaluation_aside(finished_run):
     assert [folder.name for folder in Path("run").glob("eval*")] == ["eval_step10"]
 
 
+@pytest.mark.slow
 def test_wandb_gets_curves_the_cell_table_and_figures_offline(train, monkeypatch, tmp_path):
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(tmp_path / "home"))

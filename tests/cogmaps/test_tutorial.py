@@ -12,6 +12,7 @@ from cogmaps.cli import main
 BRIEFLY = ["trainer.max_steps=5", "probe.accuracy.n_walks=10", "probe.accuracy.length=200"]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_as_written_but_for_its_budgets(root):
     page = (root / "docs" / "guide" / "tutorial.md").read_text(encoding="utf-8")
     for text in re.findall(r"```(?:python|yaml)\n(.*?)```", page, re.DOTALL):
