@@ -23,7 +23,7 @@ def use_config_dir(given: str | os.PathLike[str] | None) -> Path | None:
     if not (folder := Path(given).expanduser()).is_dir():
         raise UserError(f"--config-dir {folder} is not a folder. Check the path")
     # Python imports a name once, so a second folder would silently get the first one's code.
-    modules = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    modules = {module.name for module in pkgutil.iter_modules([str(folder.resolve())])}
     for other in _CONFIG_DIRS - {folder.resolve()}:
         earlier = {module.name for module in pkgutil.iter_modules([str(other)])}
         if str(other) in sys.path and (both := modules & earlier):
