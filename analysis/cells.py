@@ -51,12 +51,8 @@ def cell_table(
     observed = scorer.scores(0)
     rng = np.random.default_rng(seed)
     space = session.space
-    shifts = shuffles(
-        len(space.index),
-        n_shuffles,
-        rng,
-        space.edges is None and repeats(space.positions[space.index]),
-    )
+    in_pieces = n_shuffles > 0 and space.edges is None and repeats(space.positions[space.index])
+    shifts = shuffles(len(space.index), n_shuffles, rng, in_pieces)
     null = [scorer.scores(shift) for shift in shifts]
 
     columns: dict[str, np.ndarray] = {}
@@ -157,7 +153,9 @@ class _Scorer:
     def descriptions(self) -> dict[str, np.ndarray]:
         """What a unit is tuned to, as opposed to how strongly. These need no null."""
         session, space = self.session, self.session.space
-        rates, undefined = session.rates(), np.full(session.n_units, np.nan)
+        halves, undefined = session.halves(), np.full(session.n_units, np.nan)
+        widths, (sums, occupancy) = smoothing_widths(halves, space), whole(halves)
+        rates = to_rates(sums, occupancy, space, widths)
         maps = space.to_maps(rates)
         if space.edges is None:
             labels = fields.find_fields(maps, periodic=space.period is not None)
@@ -166,10 +164,7 @@ class _Scorer:
         n_fields = fields.count_fields(labels)
         peaks = np.nan_to_num(rates, nan=-np.inf).argmax(axis=1)
         peak_x, peak_y = np.where(n_fields > 0, space.positions[peaks].T, np.nan)
-        halves, n_places = session.halves(), np.isfinite(rates).sum(axis=1)
-        sums, occupancy = whole(halves)
-        widths = smoothing_widths(halves, space)
-        time = np.isfinite(sums) @ occupancy
+        n_places, time = np.isfinite(rates).sum(axis=1), np.isfinite(sums) @ occupancy
         columns = {
             "n_fields": n_fields,
             "field_share": (labels > 0).reshape(len(rates), -1).sum(1) / n_places.clip(1),

@@ -18,7 +18,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.behaviour import simulation
-from analysis.cell_types import TYPES, UNDETERMINED
+from analysis.cell_types import TYPES, UNDETERMINED, has_type
 from analysis.cells import cell_table
 from analysis.session import arena_session, map_session
 
@@ -81,7 +81,7 @@ def scored(condition: Condition, seed: int) -> pd.DataFrame:
 
 
 def share(cells: pd.DataFrame, kind: str) -> float:
-    return float(cells["type"].str.contains(kind).mean())
+    return float(has_type(cells, kind).mean())
 
 
 def by_condition(cells: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +105,7 @@ def by_kind(cells: pd.DataFrame) -> pd.DataFrame:
 def by_spacing(cells: pd.DataFrame) -> pd.DataFrame:
     """The share that is typed grid and has its spacing measured to within 10%."""
     is_near = (cells["grid_spacing"] / cells["spacing"] - 1).abs() < 0.1
-    cells = cells.assign(found=cells["type"].str.contains("grid") & is_near)
+    cells = cells.assign(found=has_type(cells, "grid") & is_near)
     table = cells.pivot_table("found", "condition", "spacing", sort=False).sort_index(axis=1)
     return table.rename(columns=lambda spacing: f"{100 * spacing:.0f} cm")
 
@@ -114,14 +114,14 @@ def lachance(folder: Path) -> dict[str, float]:
     grids, others = (np.load(folder / f"active_{kind}.npz") for kind in ("grid", "spatial"))
     ours, rest = (cell_table(map_session(z["baseline"], 2.5)) for z in (grids, others))
     theirs = pd.read_csv(folder / "active_grid_values.csv").query("session == '1.2m s1'")
-    is_grid = ours["type"].str.contains("grid")
+    is_grid = has_type(ours, "grid")
     ratios = (ours["grid_spacing"] / theirs["field spacing"].to_numpy())[is_grid]
     return {
         "n_grids": len(ours),
         "found": is_grid.sum(),
-        "undetermined": ours["type"].str.contains(UNDETERMINED).sum(),
+        "undetermined": has_type(ours, UNDETERMINED).sum(),
         "n_others": len(rest),
-        "others_found": rest["type"].str.contains("grid").sum(),
+        "others_found": has_type(rest, "grid").sum(),
         "score_r": ours["grid_score"].corr(pd.Series(theirs["gridness"].to_numpy())),
         "found_score": np.median(theirs["gridness"].to_numpy()[is_grid]),
         "missed_score": np.median(theirs["gridness"].to_numpy()[~is_grid]),
@@ -138,8 +138,8 @@ def ratgps(folder: Path) -> dict[str, dict[str, float]]:
         table, with_rests = cell_table(session()[0]), cell_table(session(min_speed=0)[0], 20)
         rats[file.name.partition("_")[0]] = {
             "n_units": len(table),
-            "place": table["type"].str.contains("place").sum(),
-            "grid": table["type"].str.contains("grid").sum(),
+            "place": has_type(table, "place").sum(),
+            "grid": has_type(table, "grid").sum(),
             "bits": table["spatial_information"].median(),
             "all_bits": with_rests["spatial_information"].median(),
         }

@@ -13,7 +13,7 @@ from cogmaps.config.settings import LoggerSettings, validate
 from cogmaps.errors import UserError, plain_errors
 from cogmaps.files import digest, use_config_dir, world_files
 from cogmaps.recordings.settings import RecordingConfig
-from cogmaps.store.run_folder import RunFolder, check_is_no_runs, new_folder
+from cogmaps.store.run_folder import RunFolder, check_is_no_runs, new_folder, owner_of_eval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,9 +73,7 @@ def evaluate(
     as_stored = (config.world, config.probe) == (stored.world, stored.probe)
     if out is not None:
         out = Path(out).expanduser()
-        owner = RunFolder(out.resolve().parent)
-        is_eval = out.resolve() == owner.eval_dir and owner.record_file.exists()
-        if is_eval and not (
+        if (owner := owner_of_eval(out)) and not (
             as_stored and checkpoint == "last" and owner.path.samefile(folder.path)
         ):
             raise UserError(f"{out} holds a run's own evaluation. Choose another out")

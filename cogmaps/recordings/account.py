@@ -69,18 +69,20 @@ def _losses(
     session: Session, counts: Mapping[str, float], dropped: Mapping[str, float], where: str
 ) -> list[str]:
     """A sentence for each kind of thing of which more than a small share was left out."""
-    n_samples = counts.get("samples", 0)
+
+    def left_out(*endings: str) -> dict[str, float]:
+        return {reason: count for reason, count in dropped.items() if reason.endswith(endings)}
+
+    samples, spikes, units = left_out("_samples", "_poses"), left_out("_spikes"), left_out("_units")
+    n_samples = counts.get("samples", 0) + sum(samples.values())
     kinds = {
-        "position samples": (("_samples", "_poses"), n_samples),
-        "spikes": (("_spikes",), counts.get("spikes", 0)),
-        "units": (("_units",), session.n_units),
-        "head directions": (("_headings",), None),  # their samples are kept
+        "position samples": (samples, n_samples),
+        "spikes": (spikes, counts.get("spikes", 0) + sum(spikes.values())),
+        "units": (units, session.n_units + sum(units.values())),
+        "head directions": (left_out("_headings"), n_samples),
     }
-    notes, all_samples = [], 0.0
-    for name, (endings, kept) in kinds.items():
-        own = {reason: count for reason, count in dropped.items() if reason.endswith(endings)}
-        total = all_samples if kept is None else kept + sum(own.values())
-        all_samples = all_samples or total
-        if own and (share := sum(own.values()) / total) > SMALL_SHARE:
-            notes.append(f"{share:.0%} of the {name}{where} were dropped: {_listed(own)}.")
-    return notes
+    return [
+        f"{share:.0%} of the {name}{where} were dropped: {_listed(lost)}."
+        for name, (lost, total) in kinds.items()
+        if lost and (share := sum(lost.values()) / total) > SMALL_SHARE
+    ]

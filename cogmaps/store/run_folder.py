@@ -220,11 +220,15 @@ def find_runs(root: Path, above: frozenset[Path] = frozenset()) -> Iterator[RunF
             yield from find_runs(path, above | {root.resolve()})
 
 
+def owner_of_eval(out: Path) -> RunFolder | None:
+    """The run whose eval/ this folder is, if any."""
+    owner = RunFolder(out.resolve().parent)
+    return owner if out.resolve() == owner.eval_dir and owner.record_file.exists() else None
+
+
 def check_is_no_runs(out: Path) -> None:
     """Other results there would pass for the run's own."""
-    owner = RunFolder(out.resolve().parent)
-    is_eval = out.resolve() == owner.eval_dir and owner.record_file.exists()
-    if is_eval or RunFolder(out).record_file.exists():
+    if owner_of_eval(out) or RunFolder(out).record_file.exists():
         raise UserError(f"{out} belongs to a run. Choose another out")
 
 

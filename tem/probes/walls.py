@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from analysis.cell_types import has_type
 from analysis.cells import cell_table
 from analysis.plots import figures, population_figures
 from analysis.session import Session
@@ -89,4 +90,4 @@ class BorderCells(Probe):
 def _are_border(session: Session, n_shuffles: int, seed: int) -> np.ndarray:
     """The echo of the last move is a ripple that can lie along a wall, but says little of place."""
     table = cell_table(session, n_shuffles, seed=seed)
-    return (table["type"].str.contains("border") & (table["spatial_information"] > 0.25)).to_numpy()
+    return (has_type(table, "border") & (table["spatial_information"] > 0.25)).to_numpy()

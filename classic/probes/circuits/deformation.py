@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 from pydantic import Field
 
+from analysis.cell_types import has_type
 from analysis.cells import cell_table
 from analysis.plots.figures import evenly
 from analysis.plots.floor_figures import Floor, floors
@@ -148,7 +149,7 @@ class Deformation(Probe[Boxes]):
         peaks = {name: np.nanmax(own, axis=(1, 2)) for name, own in maps.items()}
         active = {name: own > ACTIVE * peaks["usual"] for name, own in peaks.items()}
         counts = {name: fields.count_fields(fields.find_fields(own)) for name, own in maps.items()}
-        is_place = cell_table(sessions["usual"], 0)["type"].str.contains("place").to_numpy()
+        is_place = has_type(cell_table(sessions["usual"], 0), "place").to_numpy()
         single = is_place & (counts["usual"] == 1)
         ratios = pd.DataFrame((spreads(sessions["stretched"]) / spreads(sessions["usual"])).T)
         along, across = ratios[single & active["stretched"] & (counts["stretched"] == 1)].median()

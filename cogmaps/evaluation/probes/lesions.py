@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 from pydantic import PositiveInt
 
+from analysis.cell_types import has_type
 from analysis.cells import cell_table
 from analysis.plots import path_figures
 from cogmaps.errors import UserError, suggest
@@ -94,7 +95,7 @@ class Lesions(Probe[LesionRecord]):
 
         record = LesionRecord(record_trials(model, world, walks, device), {})
         for kind in KINDS:
-            if len(units := np.flatnonzero(table["type"].str.contains(kind))):
+            if len(units := np.flatnonzero(has_type(table, kind))):
                 drawn = (rng.choice(active, len(units), False) for _ in range(self.n_random))
                 record.lesions[kind] = Lesion(len(units), without(units), [*map(without, drawn)])
         return record

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from analysis.cell_types import has_type
 from analysis.cells import cell_table
 from analysis.plots import path_figures
 from analysis.session import Session
@@ -116,7 +117,7 @@ class RealPath(Probe[Conditions[Replayed]]):
                 findings.metrics["rat/coverage"] = session.coverage
                 share = np.nan  # activity can overflow, far beyond the training length
                 if np.isfinite(session.counts).all():
-                    share = cell_table(session, 0)["type"].str.contains("grid").mean()
+                    share = has_type(cell_table(session, 0), "grid").mean()
                     shown = np.linspace(0, session.n_units - 1, N_EXAMPLES).round().astype(int)
                     findings.details.setdefault(layer, {})[name] = session.maps()[shown], share
                 kept[f"{name}/{layer}/grid_fraction"] = share

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from analysis.cell_types import is_stable
+from analysis.cell_types import has_type, is_stable
 from analysis.cells import cell_table
 from analysis.grids import GridMethod
 from analysis.plots import figures, population_figures
@@ -136,8 +136,7 @@ class Remapping(SessionProbe):
             units.append(rows.assign(remapping_correlation=map_correlation(*maps)))
 
             is_grid, is_place = (
-                np.stack([table["type"].str.contains(kind) for table in (a, b)])
-                for kind in ("grid", "place")
+                np.stack([has_type(table, kind) for table in (a, b)]) for kind in ("grid", "place")
             )
             # Chosen by the first condition alone, so that grids that fall apart are seen to.
             module = a["module"].fillna(-1).to_numpy(dtype=int)
