@@ -23,6 +23,10 @@ worlds or on new walks; `untrained/` is the same model with its initial weights,
 walks. The metrics are defined in the [reference](reference/metrics.md).
 Time and memory are those of one whole command, training
 and evaluation together, at the slowest and the largest seed.
+
+Each entry gives the commit at which it was recorded. Most were recorded under earlier rules for
+cell types, so a new run can give other shares of cells, and another verdict where a bound is on
+such a share. [Start here](index.md#before-you-publish) names the entries that use today's rules.
 """
 
 
